@@ -13,7 +13,8 @@ use crate::session::RunSession;
 pub enum Event<'a> {
     Began {
         run: &'a Run,
-        folder: &'a Path,
+        /// `None` if no record is kept.
+        folder: Option<&'a Path>,
         /// `None` for a proxy, which takes no actions and so has no session.
         session: Option<&'a Arc<RunSession>>,
     },

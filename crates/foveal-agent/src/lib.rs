@@ -31,6 +31,7 @@ mod supervised;
 mod takeover;
 mod task;
 mod turn;
+mod watch;
 
 pub use approval::Pending;
 pub use event::{Event, Watcher};
@@ -47,3 +48,4 @@ pub use steering::{ControlState, PAUSE_FILE, Steering};
 pub use summary::Summary;
 pub use supervised::RunHooks;
 pub use task::Task;
+pub use watch::watch;

@@ -49,7 +49,7 @@ impl Task {
         let mut record = Record::create(&self.folder, &title, run, placeholders)?;
         supervised.steering.keep_file_in(Some(record.folder()));
         let session = Some(&supervised.session);
-        (supervised.watcher)(Event::Began { run: record.run(), folder: record.folder(), session });
+        (supervised.watcher)(Event::Began { run: record.run(), folder: Some(record.folder()), session });
         replayed.iter().try_for_each(|turn| record.add(turn).map(drop))?;
         Ok(record)
     }

@@ -51,6 +51,25 @@ pub struct RunSession {
 }
 
 impl RunSession {
+    pub(crate) fn new(client: Client, settings: Settings, config: SessionConfig) -> Self {
+        let (at, is_a_page, found_viewport, crop_before, crop, surface, crop_notice, previewing, user_input) =
+            Default::default();
+        Self {
+            client,
+            settings,
+            config,
+            at,
+            is_a_page,
+            found_viewport,
+            crop_before,
+            crop,
+            surface,
+            crop_notice,
+            previewing,
+            user_input,
+        }
+    }
+
     pub(crate) async fn open(task: &Task, steering: &Steering) -> Result<Arc<Self>> {
         let config = task.config.clone();
         let client = match &config.session {
@@ -65,21 +84,7 @@ impl RunSession {
             secrets: config.variables.secrets().into_iter().chain(config.token().map(String::from)).collect(),
             ..Settings::default()
         };
-        let (at, is_a_page, crop_before, surface, crop_notice, previewing, user_input) = Default::default();
-        let mut session = Self {
-            client,
-            settings,
-            config,
-            at,
-            is_a_page,
-            found_viewport: None,
-            crop_before,
-            crop: Mutex::default(),
-            surface,
-            crop_notice,
-            previewing,
-            user_input,
-        };
+        let mut session = Self::new(client, settings, config);
         match steering.unless_stopped(session.prepare(task.options.crop)).await {
             Ok(()) => Ok(Arc::new(session)),
             Err(error) => {
@@ -168,6 +173,7 @@ impl RunSession {
         match &invocation.command {
             Command::Close {} if !invocation.on.is_given() => return refuse("close the session"),
             Command::Crop(_) => return refuse("change the crop"),
+            Command::Record(_) => return refuse("record the session"),
             Command::Open(open)
                 if to_url(&open.url, Path::new("/")).is_ok_and(|it| self.config.is_the_dashboard(&it)) =>
             {
@@ -201,10 +207,11 @@ impl RunSession {
     pub fn offers(&self, command: &str) -> bool {
         let allows = |permission| self.config.permissions.allow.contains(&permission);
         match command {
-            "crop" | "observe" => false,
+            "crop" | "observe" | "record" => false,
             "eval" => allows(Permission::Eval),
             "launch" => allows(Permission::Launch),
-            "save-state" | "load-state" => allows(Permission::Login),
+            "network" | "route" | "emulate" | "inspect" => self.is_a_page,
+            "save-state" | "load-state" | "cookies" | "storage" => allows(Permission::Login),
             "close" | "focus" => !self.is_a_page || allows(Permission::Desktop) || allows(Permission::Launch),
             _ => true,
         }

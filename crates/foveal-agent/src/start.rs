@@ -2,7 +2,7 @@
 
 use foveal_client::{to_url, without_login, working_folder};
 use foveal_core::error::{Error, Result};
-use foveal_protocol::command::{DesktopArgs, Open};
+use foveal_protocol::command::{DesktopArgs, Emulation, Open};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -15,8 +15,16 @@ type Keys = Map<String, Value>;
 
 /// The keys of `open` that shape the page. The rest may hold a password or name a program, or are only
 /// about one session, so a replay takes them from its own flags.
-const RECORDED_KEYS: [&str; 10] = [
+const RECORDED_KEYS: [&str; 18] = [
     "url",
+    "device",
+    "geolocation",
+    "permission",
+    "offline",
+    "throttle",
+    "media",
+    "reduced_motion",
+    "time",
     "viewport",
     "scale",
     "insecure",
@@ -45,7 +53,8 @@ fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
 }
 
 pub fn recorded_page(session: &RunSession) -> Option<Keys> {
-    let found = Open { url: session.at(), viewport: session.found_viewport, ..Open::default() };
+    let emulation = Emulation { viewport: session.found_viewport, ..Emulation::default() };
+    let found = Open { url: session.at(), emulation, ..Open::default() };
     recordable_keys(session.config.open.as_ref().or(session.is_a_page.then_some(&found))?).ok()
 }
 
@@ -59,7 +68,7 @@ pub fn recordable_keys(open: &Open) -> Result<Keys> {
     Ok(only_recorded(keys_of(&Open {
         url: without_login(to_url(&open.url, &folder)?).0,
         state: open.state.as_ref().map(|file| folder.join(file)),
-        profile: open.profile.as_ref().map(whole_path),
+        profile: open.profile.as_ref().filter(|_| !open.attach).map(whole_path),
         ..open.clone()
     })))
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_protocol::results::Question;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::watch;
@@ -34,6 +35,8 @@ pub struct ControlState {
     pub pending: Option<Pending>,
     /// The step that waits for the pause to end, unless a take-over has dropped it.
     pub held_action: Option<Value>,
+    /// What the agent of a watched session asks of the user.
+    pub question: Option<Question>,
     /// How many actions have been put to the user.
     #[serde(skip)]
     pub(crate) questions: u64,

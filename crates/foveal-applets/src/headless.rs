@@ -12,7 +12,7 @@ use foveal_client::{Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::lock;
-use foveal_protocol::command::{ColorScheme, Command, Open};
+use foveal_protocol::command::{ColorScheme, Command, Emulation, Open};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::{Script, Variables, invocation_from_model};
 use foveal_web::guard::{GuardedListener, Routes, Visitor};
@@ -140,8 +140,11 @@ impl Applets {
     ) -> Result<()> {
         let open = Open {
             url,
-            viewport: Some(VIEW),
-            color_scheme: Some(if is_dark { ColorScheme::Dark } else { ColorScheme::Light }),
+            emulation: Emulation {
+                viewport: Some(VIEW),
+                color_scheme: Some(if is_dark { ColorScheme::Dark } else { ColorScheme::Light }),
+                ..Emulation::default()
+            },
             allow_domain: vec!["127.0.0.1".into()],
             // Never the user's own camera.
             browser_arg: ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]

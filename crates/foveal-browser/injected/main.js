@@ -29,7 +29,9 @@ import { invalidate } from "./cache-deps.js";
 import { currentNodes, elementFor, idOf, idCount, lastMatches, nodeFor, matchedElements } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
-import { fillSessionStorage, storage } from "./storage.js";
+import { inspectElement } from "./inspect.js";
+import { setScrollOffset } from "./act/scrolling.js";
+import { editStorage, fillSessionStorage, storage } from "./storage.js";
 import { hostCandidates } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
 import { currentVisibility } from "./visibility/visibility.js";
@@ -120,6 +122,7 @@ const calls = {
   chooseIfKeyWasIgnored,
   commit,
   drawLazyContent,
+  editStorage,
   endAction,
   endTransfer,
   fieldValue,
@@ -127,6 +130,7 @@ const calls = {
   focus,
   hasFocus,
   hasHidden,
+  inspectElement,
   isFileField,
   knowsTimeZone,
   opaqueCoverOf,
@@ -141,6 +145,7 @@ const calls = {
   selectRange,
   selectableText,
   selectedText,
+  setScrollOffset,
   settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeTransientMessages()],
   shownHtml,
   shownPdf,

@@ -1,4 +1,4 @@
-// An origin's local and session storage, for saved logins.
+// An origin's local and session storage, for saved logins and for `storage`.
 
 /** @typedef {{ name: string, value: string }} StoredItem */
 
@@ -19,4 +19,24 @@ export function storage(toStore) {
  */
 export function fillSessionStorage(wanted, items) {
   if (origin === wanted) for (const { name, value } of items) sessionStorage.setItem(name, value);
+}
+
+/**
+ * Makes the changes, and returns what is stored then. New items go to the first of the kinds.
+ * @param {("local" | "session")[]} kinds
+ * @param {{ clear?: boolean, remove?: string[], set?: [string, string][] }} changes
+ */
+export function editStorage(kinds, { clear, remove = [], set = [] }) {
+  let [stores, refusal] = [/** @type {Storage[]} */ ([]), /** @type {string | undefined} */ (undefined)];
+  try {
+    stores = kinds.map((kind) => (kind === "local" ? localStorage : sessionStorage));
+    if (clear) for (const store of stores) store.clear();
+    for (const store of stores) for (const name of remove) store.removeItem(name);
+    for (const [name, value] of set) stores[0].setItem(name, value);
+  } catch (error) {
+    if (!stores.length) return null;
+    refusal = String(error);
+  }
+  const items = stores.flatMap((store, at) => itemsOf(store).map((item) => ({ kind: kinds[at], ...item })));
+  return { origin, items: items.sort((a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name)), refusal };
 }

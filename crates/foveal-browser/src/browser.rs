@@ -4,22 +4,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Code, Result};
 use foveal_core::geometry::Size;
 use foveal_core::surface::IdSource;
-use foveal_core::text::excerpt;
 use foveal_protocol::command::Open;
-use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
 
 use crate::cdp::{CdpError, transport};
 use crate::launch::Launch;
+use crate::network::Routes;
 use crate::page::downloads::Downloads;
 use crate::page::tab::Tab;
 use crate::page::tabs::{Shared, Tabs};
 use crate::process::BrowserProcess;
 use crate::remote::{self, RemoteHost};
+use crate::running::DEBUGGING_HINT;
 
 pub const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
 /// How long a browser gets to write its profile before it is killed.
@@ -45,7 +45,7 @@ impl Browser {
         let mut shared = Shared::default();
         shared.downloads = Downloads::new(launch.incoming_downloads.clone(), launch.downloads.clone());
         // A window keeps its own size, so that a person can resize it.
-        shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
+        shared.settings.usual_viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = match Tabs::start(connection, ids, open.domains()?, true, shared).await {
             Err(CdpError::Gone) => return Err(launch.failure()),
             other => other?,
@@ -58,11 +58,30 @@ impl Browser {
         })
     }
 
-    /// Connects to a running browser. foveal opens its own tabs there, and leaves the others alone.
-    pub async fn attach(address: &str, ids: Arc<dyn IdSource>) -> Result<Self> {
-        let connection = transport::connect(address).await?;
+    /// Connects to the first of these running browsers that answers. foveal opens its own tabs there, and leaves the others alone.
+    pub async fn attach(addresses: &[String], open: &Open, ids: Arc<dyn IdSource>) -> Result<Self> {
+        let mut connected = Err(CdpError::Gone.into());
+        for address in addresses {
+            connected = transport::connect(address).await;
+            if !connected.as_ref().is_err_and(|error| error.code == Code::Unavailable) {
+                break;
+            }
+        }
+        let connection =
+            connected.map_err(|error| if open.attach { error.hint(DEBUGGING_HINT) } else { error })?;
+        if open.isolated {
+            connection.isolate().await?;
+        }
         let tabs = Tabs::start(connection, ids, Default::default(), false, Shared::default()).await?;
+        if !open.isolated {
+            tabs.remark_once("this session shares its logins with all other tabs of that browser; --isolated keeps them apart".into());
+        }
         Ok(Self { tabs, process: None, temporary_profile: None, remote_host: None })
+    }
+
+    /// Has the session's routes handle the requests, from the next `prepare` on.
+    pub fn use_routes(&self, routes: Routes) {
+        self.tabs.shared().routes = routes;
     }
 
     /// Connects over a socket whose WebSocket handshake is done. The browser has no tab until `prepare`.
@@ -77,7 +96,7 @@ impl Browser {
         let mut shared = Shared::default();
         shared.ignored_targets = connection.targets().await?;
         shared.downloads = Downloads::refused();
-        shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
+        shared.settings.usual_viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = Tabs::start(connection, ids, open.domains()?, true, shared).await?;
         tokio::spawn(remote::monitor(tabs.clone(), remote_host.clone()));
         Ok(Self { tabs, process: None, temporary_profile: None, remote_host: Some(remote_host) })
@@ -102,6 +121,11 @@ impl Browser {
         self.tabs.active()
     }
 
+    pub async fn url(&self) -> Result<String> {
+        let [_, url] = self.tabs.connection.title_and_url(&self.tab()?.target).await?;
+        Ok(url)
+    }
+
     pub fn is_alive(&self) -> bool {
         !self.tabs.connection.is_closed()
     }
@@ -116,8 +140,12 @@ impl Browser {
             self.remark(format!("{dialog} was still open, and was dismissed"));
             self.answer(&dialog, false).await?;
         }
-        let earlier = tabs.active().ok().filter(|_| !open.new_tab);
+        let earlier = match &open.tab {
+            Some(text) => Some(tabs.borrow(text).await?),
+            None => tabs.active().ok().filter(|_| !open.new_tab),
+        };
         let tab = match earlier {
+            Some(tab) if open.tab.is_some() => tab,
             Some(tab) if is_responsive(&tab).await => tab,
             broken => {
                 let tab = tabs.create().await?;
@@ -131,28 +159,7 @@ impl Browser {
         };
         tabs.activate(&tab);
         open.downloads.iter().for_each(|folder| tabs.shared().downloads.set_folder(folder));
-        self.apply_settings(open, &tab).await
-    }
-
-    async fn apply_settings(&self, open: &Open, tab: &Tab) -> Result<()> {
-        let old = self.tabs.shared().settings.clone();
-        let new = old.updated(open)?;
-        // The browser silently ignores an unknown zone when one is set already.
-        if let Some(zone) = &open.timezone
-            && !tab.call_main::<bool>("knowsTimeZone", json!([zone])).await?
-        {
-            let message = format!("{} is not a time zone", excerpt(zone));
-            return Err(Error::bad_input(message, "give one such as Europe/Lisbon or UTC"));
-        }
-        // The settings go to one tab first, so that those which the browser refuses are not kept.
-        new.apply_changes(&old, &tab.session).await?;
-        let tabs = self.tabs.shared().tabs.clone();
-        tabs.iter().filter(|it| it.id != tab.id).for_each(|it| new.post_changes(&old, &it.session));
-        for worker in tabs.iter().flat_map(|it| it.state().worker_sessions.clone()) {
-            new.post_to_worker(&self.tabs.connection.session(&worker));
-        }
-        self.tabs.shared().settings = new;
-        Ok(())
+        self.apply_flags(open, &tab).await
     }
 
     /// Ends our own browser; in someone else's, closes only our tabs. A grid ends its own.

@@ -48,6 +48,7 @@ const MODULES: &[&str] = &[
     include_str!("../injected/shown-table.js"),
     include_str!("../injected/shown-html.js"),
     include_str!("../injected/source-texts.js"),
+    include_str!("../injected/inspect.js"),
     include_str!("../injected/storage.js"),
     include_str!("../injected/view.js"),
     include_str!("../injected/main.js"),
@@ -71,6 +72,10 @@ pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     // An element with that id would pass for the global, so the test is for an own property.
     format!("if (!Object.hasOwn(globalThis, 'foveal')) (() => {{'use strict';\n{body}}})();")
 });
+
+/// A function that stops the clock of the world that it runs in.
+pub static FIX_CLOCK: LazyLock<String> =
+    LazyLock::new(|| without_module_syntax(include_str!("../injected/page/fix-clock.js")));
 
 /// The script for the page's own world.
 pub static HOOKS: LazyLock<String> =

@@ -119,7 +119,7 @@ pub fn remote_arguments(open: &Open) -> Result<Vec<String>> {
 }
 
 fn arguments(open: &Open, is_local: bool) -> Result<Vec<String>> {
-    let window = open.viewport.unwrap_or(DEFAULT_VIEWPORT);
+    let window = open.emulation.viewport.unwrap_or(DEFAULT_VIEWPORT);
     let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
     line.push(format!("--window-size={},{}", window.width, window.height));
     if !open.headed {

@@ -7,17 +7,23 @@
 mod browser;
 mod bundle;
 mod cdp;
+mod emulation;
 mod installed;
 mod json;
 mod launch;
 mod logins;
+mod network;
 mod page;
 mod process;
 mod remote;
+mod running;
+mod site_data;
 mod surface;
 
 pub use browser::Browser;
 pub use installed::find_browser;
 pub use launch::{Launch, remote_arguments, remove_profile};
 pub use logins::Logins;
+pub use network::{Masking, Routes, Rule};
 pub use remote::RemoteHost;
+pub use running::running_browsers;

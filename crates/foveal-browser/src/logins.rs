@@ -60,15 +60,12 @@ impl Logins {
         let cookies = browser.tabs.connection.cookies().await?;
         let mut logins = Logins { version: FORMAT_VERSION, cookies, origins: Vec::new() };
         let origins = browser.tabs.shared().origins.clone();
-        if !browser.tabs.is_ours {
+        if browser.tabs.shares_a_profile() {
             // The cookies of other hosts are the user's own.
-            let hosts: Vec<String> = origins
-                .iter()
-                .filter_map(|it| Some(format!(".{}", Url::parse(it).ok()?.host_str()?)))
-                .collect();
-            logins.cookies.retain(|it| {
-                hosts.iter().any(|host| host.ends_with(&format!(".{}", it.domain.trim_start_matches('.'))))
-            });
+            let hosts = Vec::from_iter(
+                origins.iter().filter_map(|it| Some(Url::parse(it).ok()?.host_str()?.to_owned())),
+            );
+            logins.cookies.retain(|it| hosts.iter().any(|host| it.goes_to(host)));
         }
         if storage {
             browser.require_no_dialog()?;
@@ -85,9 +82,9 @@ impl Logins {
     }
 
     pub async fn load_into(&self, browser: &Browser) -> Result<()> {
-        if !browser.tabs.is_ours {
+        if browser.tabs.shares_a_profile() {
             return Err(Error::new(Code::Unsupported, "loading a login would change the user's own cookies")
-                .hint("leave out --cdp, so that foveal starts the browser"));
+                .hint("give --isolated, or let foveal start the browser"));
         }
         browser.require_no_dialog()?;
         browser.tabs.connection.set_cookies(&self.cookies).await.map_err(|_| {

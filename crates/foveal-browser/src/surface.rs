@@ -13,9 +13,10 @@ use foveal_core::invisible::{remove_invisible, without_invisible};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::{
     self, Button, Capture, Caret, Choice, ConsoleLevel, Delivery, Dom, Fields, Files, Gesture,
-    HistoryNavigation, HitTest, Input, Insertion, Intent, Navigation, Scripting, SettleTimeouts, SideEffects,
-    Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
+    HistoryNavigation, HitTest, Input, Insertion, Inspection, Intent, Navigation, Scripting, SettleTimeouts,
+    SideEffects, Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
 };
+use foveal_core::text::excerpt;
 use foveal_core::tree::Tree;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -369,6 +370,21 @@ impl Dom for Browser {
         let mut html = self.on_page(self.tab()?.shown_html(element)).await?;
         remove_invisible(&mut html);
         Ok(html)
+    }
+
+    async fn inspect(&self, id: ElementId, styles: &[String]) -> Result<Inspection> {
+        let found: Result<Inspection, String> =
+            self.on_page(self.tab()?.call_on(id, "inspectElement", json!([styles]))).await?;
+        found.map_err(|name| {
+            Error::bad_input(
+                format!("{} is not a CSS property", excerpt(&name)),
+                "give one such as font-size, or --custom",
+            )
+        })
+    }
+
+    async fn scroll_to(&self, id: ElementId, offset: Point) -> Result<()> {
+        self.on_page(self.tab()?.call_on(id, "setScrollOffset", json!([offset]))).await
     }
 
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {

@@ -20,12 +20,14 @@ use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
 use serde::{Deserialize, Serialize};
 use tokio::io::BufReader;
-use tokio::time::{sleep, timeout};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::address;
 use crate::closing::{self, await_exit};
 use crate::home::{SessionDir, working_folder};
 use crate::socket::{self, Caller, Greeting, QUEUE_TIME, Request, VERSION};
+use crate::waiting::WaitNotices;
 
 /// The daemon keeps the deadline. The client gives up this much later, on a daemon that is itself stuck.
 const DAEMON_GRACE: Duration = Duration::from_secs(5);
@@ -55,6 +57,9 @@ pub struct Settings {
     pub is_out_of_band: bool,
     /// The command is from one of several jobs, and so may have to wait for a grid's browsers that the others hold.
     pub queues: bool,
+    /// It gets a message every second while a command waits for a person.
+    #[serde(skip)]
+    pub on_waiting: Option<mpsc::UnboundedSender<String>>,
 }
 
 impl Settings {
@@ -137,7 +142,9 @@ impl Client {
         for (_, path) in command.paths_mut() {
             *path = caller.folder.join(&*path).components().collect();
         }
-        if let Command::Open(open) = command {
+        if let Command::Open(open) = command
+            && !open.url.is_empty()
+        {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
             if let Some(given) = open.secret.take() {
@@ -173,29 +180,49 @@ impl Client {
         let name = command.name();
         let is_opening = matches!(command, Command::Open(_) | Command::Launch(_) | Command::List {});
         let is_open = matches!(command, Command::Open(_));
-        let on_event = |event: Reply| match event.note.as_deref().filter(|_| is_open) {
-            // `open` has one reply, and a wait for a grid in silence would look like a hang.
-            Some(note) => {
-                let _ = io::stderr().write_all(format!("{}\n", inert(note)).as_bytes());
-                true
-            }
-            None => on_event(Reply { action: Some(name.into()), ..event }),
-        };
         let queue_time = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
         let limit = settings.timeout.unwrap_or(command.default_timeout()) + queue_time + DAEMON_GRACE;
+        let (deadline, mut notices) =
+            (Mutex::new(Instant::now() + limit), WaitNotices::new(&self.dir, &command, settings));
+        let on_event = |event: Reply| {
+            match (&event.waiting, event.note.as_deref().filter(|_| is_open)) {
+                (Some(waiting), _) => {
+                    *lock(&deadline) = Instant::now() + limit;
+                    notices.tell(waiting)?;
+                }
+                // `open` has one reply, and a wait for a grid in silence would look like a hang.
+                (_, Some(note)) => _ = writeln!(io::stderr(), "{}", inert(note)),
+                _ => return Ok(on_event(Reply { action: Some(name.into()), ..event })),
+            }
+            Ok(true)
+        };
         let is_close = command == Command::Close {} && !settings.on.is_given();
         let exchange = async { self.exchange(self.request(command, settings.clone())?, on_event).await };
-        let reply = match timeout(limit, exchange).await {
-            Ok(reply) => reply,
-            Err(_) if is_close => self.close_by_force(settings.permissions.is_some()).await,
-            Err(_) => Err(self.no_answer()),
+        let silence = async {
+            while let Some(end) = { Some(*lock(&deadline)).filter(|&end| end > Instant::now()) } {
+                sleep_until(end).await;
+            }
+        };
+        let answered = tokio::select! {
+            biased;
+            reply = exchange => Some(reply),
+            () = silence => None,
+        };
+        let reply = match answered {
+            Some(reply) => reply,
+            None if is_close => self.close_by_force(settings.permissions.is_some()).await,
+            None => Err(self.no_answer()),
         };
         let reply = reply.unwrap_or_else(|error| settings.mask(error).into());
         let session = (is_opening && reply.ok).then(|| self.dir.name());
         Reply { action: Some(name.into()), session, ..reply }
     }
 
-    async fn exchange(&self, request: Request, mut on_event: impl FnMut(Reply) -> bool) -> Result<Reply> {
+    async fn exchange(
+        &self,
+        request: Request,
+        mut on_event: impl FnMut(Reply) -> Result<bool>,
+    ) -> Result<Reply> {
         request.require_program()?;
         // These need no surface, and so no daemon.
         match &request.command {
@@ -224,6 +251,8 @@ impl Client {
         let Connection { mut stream, greeting } = match (line?, &request.command) {
             (Some(line), _) => line,
             (None, Command::Open(_) | Command::Launch(_) | Command::Clipboard(_)) => self.start().await?,
+            // These may come before the page that they are for.
+            (None, Command::Route(_) | Command::Emulate(_) | Command::Record(_)) => self.start().await?,
             (None, _) if request.settings.on.is_given() => self.start().await?,
             (None, Command::List {}) if request.caller.has_display() => self.start().await?,
             (None, Command::Close {}) => {
@@ -256,8 +285,10 @@ impl Client {
                 }
                 if reply.event.is_none() {
                     return Ok(reply);
-                } else if !on_event(reply) {
-                    return Ok(Reply::done());
+                }
+                match on_event(reply) {
+                    Ok(true) => {}
+                    outcome => return Ok(outcome.map_or_else(Reply::from, |_| Reply::done())),
                 }
             }
         };

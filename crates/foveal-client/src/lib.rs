@@ -15,9 +15,11 @@ mod address;
 mod client;
 mod home;
 mod play;
+mod waiting;
 
 pub use address::{to_url, without_login};
 pub use client::{Client, Settings};
 pub use home::{SessionDir, checked_name, home, working_folder};
 pub use policy::is_a_working_folder;
 pub use socket::Caller;
+pub use waiting::DASHBOARD_LABEL;

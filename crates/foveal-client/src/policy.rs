@@ -78,10 +78,10 @@ fn check_open(permissions: &Permissions, open: &Open, at: Folders) -> Result<()>
             .hint("leave it out: the user gives --grid, to `run` or to the `open` that starts the session"));
     }
     Domains::parse(&permissions.allow_domain)?.require(&open.url)?;
-    if let Some(folder) = open.profile_folder() {
+    if let Some(folder) = open.profile_folder().filter(|_| !open.attach) {
         check_path(permissions, &at.working.join(folder), at)?;
     }
-    check_url(permissions, &open.url, at)
+    if open.url.is_empty() { Ok(()) } else { check_url(permissions, &open.url, at) }
 }
 
 fn check_url(permissions: &Permissions, address: &str, at: Folders) -> Result<()> {

@@ -7,6 +7,7 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod cards;
 pub mod changes;
 pub mod domains;
 pub mod element;
@@ -40,6 +41,7 @@ pub mod target;
 pub mod text;
 pub mod text_file;
 pub mod tree;
+pub mod url_pattern;
 
 mod element_view;
 mod sync;

@@ -138,3 +138,13 @@ pub fn candidates(scene: &Scene, indices: impl IntoIterator<Item = usize>) -> Ve
         .map(|index| ElementView::of(scene, index, Format::Text, 80))
         .collect()
 }
+
+/// Returns how many of the items fit in a budget of bytes. It is at least one, if there is any.
+pub fn count_within<T>(items: impl Iterator<Item = T>, budget: usize, size: impl Fn(T) -> usize) -> usize {
+    let mut spent = 0;
+    let fits = |&(at, size): &(usize, usize)| {
+        spent += size;
+        at == 0 || spent <= budget
+    };
+    items.map(size).enumerate().take_while(fits).count()
+}

@@ -92,6 +92,21 @@ fn write_field(key: &str, value: &Value, out: &mut String) {
                 .filter_map(Value::as_array)
                 .for_each(|it| out.extend([" ", &table_row(it), "\n"]));
         }
+        ("request" | "response" | "headers" | "attributes" | "styles", Value::Object(fields)) => {
+            let mut lines = String::new();
+            for (name, value) in fields {
+                // The keys of the inner maps are the page's, and so mean nothing to the rules here.
+                match key {
+                    "request" | "response" => write_field(name, value, &mut lines),
+                    _ => lines.extend([&escape_ids(&inert(name)), ": ", &plain(value), "\n"]),
+                }
+            }
+            return out.extend((!lines.is_empty()).then(|| format!("{key}:\n{}", indented(&lines))));
+        }
+        ("requests", Value::Array(items)) => {
+            *out += "requests:\n";
+            return items.iter().for_each(|item| out.extend([" ", &request_line(item), "\n"]));
+        }
         (_, Value::Array(items)) if !items[0].is_number() => {
             let _ = writeln!(out, "{}:", inert(key));
             return items.iter().for_each(|item| out.extend([" ", &list_item(item), "\n"]));
@@ -128,6 +143,21 @@ pub fn indented(text: &str) -> String {
     text.lines()
         .map(|line| if line.is_empty() { "\n".into() } else { format!(" {}\n", inert(line)) })
         .collect()
+}
+
+fn request_line(request: &Value) -> String {
+    let [id, method, url, kind] = ["id", "method", "url", "type"].map(|key| plain(&request[key]));
+    let mut words = vec![format!("{id}."), method, url];
+    let outcome = Vec::from_iter(["status", "error"].iter().filter_map(|key| request.get(key)).map(plain));
+    words.extend(if outcome.is_empty() { vec!["pending".into()] } else { outcome });
+    words.push(kind);
+    words.extend(
+        [("bytes", "B"), ("ms", "ms")]
+            .iter()
+            .filter_map(|(key, unit)| Some(format!("{} {unit}", request.get(key)?))),
+    );
+    words.extend(request.get("routed").map(|_| "routed".into()));
+    words.join(" ")
 }
 
 fn table_row(cells: &[Value]) -> String {

@@ -1,16 +1,85 @@
 //! The rows of a table in a tree, as text.
 
-use crate::element::{Element, Role};
+use crate::element::{Element, ElementId, Role};
 use crate::geometry::Rect;
 use crate::tree::Tree;
 
-/// Returns the table's headings, and its rows with one text for each column.
-pub fn rows_of(tree: &Tree, table: usize) -> (Vec<String>, Vec<Vec<String>>) {
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cell {
+    pub id: ElementId,
+    pub role: Role,
+    pub bounds: Rect,
+    pub text: String,
+}
+
+/// A table's row, or a card.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Row {
+    pub bounds: Rect,
+    pub cells: Vec<Cell>,
+}
+
+impl Row {
+    pub fn of(tree: &Tree, cells: &[usize]) -> Self {
+        let cell = |&at: &usize| Cell {
+            id: tree[at].id,
+            role: tree[at].role,
+            bounds: tree[at].bounds,
+            text: text_in(tree, at),
+        };
+        let bounds = Rect::around(cells.iter().map(|&at| tree[at].bounds)).unwrap_or_default();
+        Self { bounds, cells: cells.iter().map(cell).collect() }
+    }
+
+    pub fn move_by(&mut self, dx: f64, dy: f64) {
+        self.bounds = self.bounds.moved(dx, dy);
+        self.cells.iter_mut().for_each(|cell| cell.bounds = cell.bounds.moved(dx, dy));
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|it| it.text.as_str())
+    }
+}
+
+/// Returns the row of headings, which may be empty, and the other rows from the top down.
+pub fn rows_of(tree: &Tree, table: usize) -> (Row, Vec<Row>) {
+    let (mut headings, rows) = cells_of(tree, table);
+    // Headings that stay in view are often a table of their own, just before the rows.
+    let before = (0..table).rfind(|&at| tree[at].role == Role::Table).filter(|_| headings.is_empty());
+    if let Some((above, rows)) = before
+        .filter(|&at| (tree[at].bounds.x - tree[table].bounds.x).abs() <= 2.0)
+        .map(|at| cells_of(tree, at))
+    {
+        headings = if rows.is_empty() { above } else { headings };
+    }
+    let mut rows = Vec::from_iter(rows.iter().map(|cells| Row::of(tree, cells)));
+    // A grid may keep its rows in any order, and draw one with pinned columns as several.
+    if rows.iter().all(|it| it.bounds.height > 1.0) {
+        rows.sort_by(|a, b| a.bounds.y.total_cmp(&b.bounds.y));
+        rows.dedup_by(|next, row| {
+            let is_beside = (next.bounds.y - row.bounds.y).abs() < 1.0
+                && next.cells.iter().all(|it| row.cells.iter().all(|own| own.bounds.x != it.bounds.x));
+            if is_beside {
+                row.bounds = row.bounds.union(&next.bounds);
+                row.cells.append(&mut next.cells);
+            }
+            is_beside
+        });
+    }
+    (Row::of(tree, &headings), rows)
+}
+
+fn cells_of(tree: &Tree, table: usize) -> (Vec<usize>, Vec<Vec<usize>>) {
     let is_own =
         |at: usize| tree.self_and_ancestors(at).find(|&it| tree[it].role == Role::Table) == Some(table);
+    let is_in_a_row = |at: usize| {
+        tree.self_and_ancestors(at).skip(1).take_while(|&it| it != table).any(|it| tree[it].role == Role::Row)
+    };
     let mut rows: Vec<Vec<usize>> = tree
         .subtree(table)
-        .filter(|&at| tree[at].role == Role::Row && is_own(at))
+        .filter(|&at| {
+            tree[at].role == Role::Row && is_own(at) && !(tree[at].subrole == "item" && is_in_a_row(at))
+        })
         .map(|row| Some(Vec::from_iter(tree.children(row))).filter(|it| !it.is_empty()).unwrap_or(vec![row]))
         .collect();
     // A native table has its headings before its rows, and one with a single column has no rows around its cells.
@@ -22,27 +91,33 @@ pub fn rows_of(tree: &Tree, table: usize) -> (Vec<String>, Vec<Vec<String>>) {
         let count = row.iter().filter(|&&at| tree[at].subrole == "header").count();
         count * 2 > row.len()
     };
-    if headings.is_empty() && rows.first().is_some_and(is_a_heading) {
-        headings = rows.remove(0);
-    }
-    let columns = columns_of(tree, rows.iter().chain([&headings]));
-    let texts = |cells: &Vec<usize>| {
+    let top =
+        rows.first().filter(|it| headings.is_empty() && is_a_heading(it)).map(|row| tree[row[0]].bounds.y);
+    headings
+        .extend(rows.extract_if(.., |row| is_a_heading(row) && Some(tree[row[0]].bounds.y) == top).flatten());
+    (headings, rows)
+}
+
+/// Returns the headings, and the rows with one text for each column.
+pub fn in_columns(headings: &Row, rows: &[Row]) -> (Vec<String>, Vec<Vec<String>>) {
+    let columns = columns_of(rows.iter().chain([headings]));
+    let texts = |row: &Row| {
         let mut texts = vec![String::new(); columns.len()];
-        for &cell in cells {
-            let column = columns.iter().rposition(|it| it.x <= tree[cell].bounds.x + 1.0).unwrap_or(0);
-            texts[column] = [texts[column].as_str(), &text_in(tree, cell)].join(" ").trim().to_owned();
+        for cell in &row.cells {
+            let column = columns.iter().rposition(|it| it.x <= cell.bounds.x + 1.0).unwrap_or(0);
+            texts[column] = [texts[column].as_str(), &cell.text].join(" ").trim().to_owned();
         }
         texts
     };
-    (if headings.is_empty() { Vec::new() } else { texts(&headings) }, rows.iter().map(texts).collect())
+    (if headings.cells.is_empty() { Vec::new() } else { texts(headings) }, rows.iter().map(texts).collect())
 }
 
 /// Joins the cells that stand one under another. A tree leaves empty cells out, so their order does not tell.
-fn columns_of<'r>(tree: &Tree, rows: impl Iterator<Item = &'r Vec<usize>> + Clone) -> Vec<Rect> {
-    let most = rows.clone().map(Vec::len).max().unwrap_or(0);
+fn columns_of<'r>(rows: impl Iterator<Item = &'r Row> + Clone) -> Vec<Rect> {
+    let most = rows.clone().map(|it| it.cells.len()).max().unwrap_or(0);
     // A row with few cells may have one that spans several columns.
-    let cells = rows.filter(|row| row.len() * 3 > most * 2).flatten();
-    join_overlapping(cells.map(|&at| tree[at].bounds).collect())
+    let cells = rows.filter(|row| row.cells.len() * 3 > most * 2).flat_map(|it| &it.cells);
+    join_overlapping(cells.map(|it| it.bounds).collect())
 }
 
 /// Returns the boxes from left to right, with those that overlap horizontally joined.
@@ -58,14 +133,20 @@ pub(crate) fn join_overlapping(mut boxes: Vec<Rect>) -> Vec<Rect> {
     columns
 }
 
-/// Returns what a person reads in a cell: its words, a field's value, or whether its box is ticked.
+/// Returns what a person reads in an element itself: its words, a field's value, or whether its box is ticked.
+pub(crate) fn own_text(element: &Element) -> Option<String> {
+    match element.state.selected {
+        Some(is_ticked) if element.role.is_checkable() && element.text.is_empty() => {
+            Some(is_ticked.to_string())
+        }
+        _ if element.state.secret => None,
+        _ if element.takes_value() => element.value.clone(),
+        _ => Some(element.text.clone()).filter(|text| !text.is_empty()),
+    }
+}
+
 fn text_in(tree: &Tree, index: usize) -> String {
-    let own = |it: &Element| match it.state.selected {
-        Some(is_ticked) if it.role.is_checkable() && it.text.is_empty() => Some(is_ticked.to_string()),
-        _ if it.takes_value() => it.value.clone(),
-        _ => Some(it.text.clone()).filter(|text| !text.is_empty()),
-    };
-    own(&tree[index]).unwrap_or_else(|| {
+    own_text(&tree[index]).unwrap_or_else(|| {
         let parts =
             Vec::from_iter(tree.children(index).map(|at| text_in(tree, at)).filter(|it| !it.is_empty()));
         if parts.is_empty() { tree[index].name().to_owned() } else { parts.join(" ") }

@@ -1,20 +1,23 @@
 //! A session's browser, once one is open, and the engine on it.
 
+use std::cell::RefCell;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use foveal_browser::{Browser, Launch, Logins};
+use foveal_browser::{Browser, Launch, Logins, Routes, Rule};
 use foveal_client::policy::SurfaceFacts;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_engine::Engine;
 use foveal_grid::{Lease, is_same_grid};
-use foveal_protocol::command::{Command, Open};
+use foveal_protocol::command::{Command, Emulate, Emulation, Open, Route};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::results::StateResult;
+use foveal_protocol::results::{RouteResult, StateResult};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use crate::developer::Developer;
 use crate::engines::Engines;
 use crate::grid::{borrow, explain_lost_browser, give_back, give_back_soon};
 use crate::profile::{Profile, read_logins, to_json};
@@ -22,6 +25,7 @@ use crate::session::RequestContext;
 use foveal_client::SessionDir;
 use foveal_client::domain_list::require_within_limit;
 
+const NO_TABS: &str = "--tab is for a browser that the user runs";
 const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
 
 struct OpenBrowser {
@@ -52,16 +56,38 @@ pub struct Browsing {
     opened: Mutex<Option<Arc<OpenBrowser>>>,
     /// Only one `open` runs at a time, since each first stops whatever the tab is loading.
     opening: Mutex<()>,
+    /// These may be set before there is a browser, and outlast one that crashes.
+    pub routes: Routes,
+    emulation: RefCell<Emulation>,
 }
 
 impl Browsing {
     pub fn new(dir: SessionDir, engines: Engines) -> Self {
-        Self { dir, engines, opened: Mutex::default(), opening: Mutex::default() }
+        let (opened, opening, routes, emulation) = Default::default();
+        Self { dir, engines, opened, opening, routes, emulation }
     }
 
     /// Also false while a browser is starting.
     pub fn is_empty(&self) -> bool {
         self.opened.try_lock().is_ok_and(|opened| opened.is_none())
+    }
+
+    /// Whether anything has been set for a browser that is yet to be opened.
+    pub fn has_settings(&self) -> bool {
+        !self.routes.is_empty() || *self.emulation.borrow() != Emulation::default()
+    }
+
+    pub async fn url(&self) -> Option<String> {
+        let opened = self.opened.lock().await.clone()?;
+        let mut url = opened.browser.url().await.ok()?;
+        foveal_core::lock(&self.engines.storage.masker).mask(&mut url);
+        Some(url)
+    }
+
+    /// Returns the `open` that would give a browser like the present one.
+    pub async fn opened_like(&self) -> Open {
+        let first = self.opened.lock().await.as_ref().map(|it| it.started_by.clone());
+        Open { emulation: self.emulation.borrow().clone(), ..first.unwrap_or_default() }
     }
 
     pub async fn run(&self, context: RequestContext<'_>) -> Result<Reply> {
@@ -82,11 +108,25 @@ impl Browsing {
                 require_within_limit(&it.started_by, request.settings.permissions.as_ref())
             })?;
             match command {
-                Command::Open(open) => self.prepare(current, open, context, &mut lease_guard).await,
-                _ => current.clone().ok_or_else(|| self.dir.nothing_is_open()),
+                Command::Open(open) => self.prepare(current, open, context, &mut lease_guard).await.map(Some),
+                _ => Ok(current.clone()),
             }
         });
-        let opened = opened.await?;
+        let opened = match (opened.await?, command) {
+            (opened, Command::Route(route)) => {
+                return progress.limit(self.route(route, opened.as_deref(), context)).await;
+            }
+            (opened, Command::Emulate(emulate)) => {
+                return Ok(self.emulate(emulate, opened.as_deref(), context).await);
+            }
+            (opened, _) => opened.ok_or_else(|| self.dir.nothing_is_open())?,
+        };
+        let developer = Developer {
+            browser: &opened.browser,
+            context,
+            dir: &self.dir,
+            masker: &self.engines.storage.masker,
+        };
         let brings_logins = matches!(command, Command::LoadState(_))
             || matches!(command, Command::Open(open) if open.brings_logins());
         opened.has_logins.fetch_or(brings_logins, Ordering::Relaxed);
@@ -115,10 +155,13 @@ impl Browsing {
                 };
                 progress.limit(load).await
             }
+            Command::Network(network) => progress.limit(developer.network(network)).await,
+            Command::Cookies(cookies) => progress.limit(developer.cookies(cookies)).await,
+            Command::Storage(storage) => progress.limit(developer.storage(storage)).await,
             Command::Clipboard(clipboard) => {
                 // Only a headless browser has a clipboard of its own.
-                let Open { headed, cdp, .. } = &opened.started_by;
-                let is_a_real_desktop = opened.lease.is_none() && (*headed || cdp.is_some());
+                let first = &opened.started_by;
+                let is_a_real_desktop = opened.lease.is_none() && (first.headed || first.joins_a_browser());
                 request.check_surface(SurfaceFacts { is_a_real_desktop, ..SurfaceFacts::default() })?;
                 let text = progress.limit(opened.browser.clipboard(clipboard.set.as_deref())).await?;
                 Ok(crate::clipboard::reply_to(clipboard, &text))
@@ -132,6 +175,50 @@ impl Browsing {
                 Ok(reply)
             }
         }
+    }
+
+    async fn route(
+        &self,
+        route: &Route,
+        opened: Option<&OpenBrowser>,
+        context: RequestContext<'_>,
+    ) -> Result<Reply> {
+        if route.clear {
+            self.routes.clear(route.url.as_deref())?;
+        } else if !route.only_lists() {
+            let (own, model) = (route.clone(), context.request.settings.permissions.clone());
+            let file = route.file.as_deref().or(route.har.as_deref()).unwrap_or(Path::new(""));
+            self.routes
+                .add(context.progress.on_file(file, move |_| Rule::load(&own, model.as_ref())).await?)?;
+        }
+        if let Some(opened) = opened.filter(|it| it.browser.is_alive() && !route.only_lists()) {
+            context.progress.wait_for("the page to answer");
+            opened.browser.update_routing().await?;
+        }
+        Ok(Reply::with(RouteResult { routes: self.routes.list() }))
+    }
+
+    async fn emulate(
+        &self,
+        emulate: &Emulate,
+        opened: Option<&OpenBrowser>,
+        context: RequestContext<'_>,
+    ) -> Reply {
+        let (RequestContext { request, progress, .. }, wanted) =
+            (context, emulate.applied_to(&self.emulation.borrow()));
+        let Some(OpenBrowser { browser, engine, .. }) = opened else {
+            self.emulation.replace(wanted);
+            return Reply { note: Some("it takes effect at the next `open`".into()), ..Reply::done() };
+        };
+        let has_another_device = wanted.device != self.emulation.borrow().device;
+        let mut reply = engine
+            .run_as_an_action(&request.command, request.options(), progress, browser.emulate(wanted))
+            .await;
+        self.emulation.replace(browser.emulation());
+        if reply.ok && has_another_device {
+            reply.add_note("a page that tells devices apart as it loads needs a `reload`");
+        }
+        reply
     }
 
     /// The browser for an `open`: the one that is running, or a new one.
@@ -151,11 +238,17 @@ impl Browsing {
         open.domains()?.require(&open.url)?;
         if let Some(opened) = current.as_ref().filter(|it| it.browser.is_alive()) {
             require_same_browser(open, &opened.started_by)?;
+            refuse_if(
+                open.tab.is_some() && !opened.started_by.joins_a_browser(),
+                NO_TABS,
+                "`tab` switches between the session's own",
+            )?;
             opened.browser.prepare(open).await?;
         } else {
+            refuse_if(open.tab.is_some() && !open.joins_a_browser(), NO_TABS, "give --attach or --cdp too")?;
             // A browser that crashed comes back as it was started: its domain list must not lapse.
             let earlier = current.as_ref().map(|dead| dead.started_by.clone());
-            let earlier = earlier.filter(|it| it.cdp.is_none());
+            let earlier = earlier.filter(|it| !it.joins_a_browser());
             earlier.iter().try_for_each(|it| require_same_browser(open, it))?;
             if let Some(dead) = current.as_ref() {
                 dead.browser.close().await;
@@ -166,7 +259,8 @@ impl Browsing {
                 .dir
                 .under_domain_list(earlier.as_ref().unwrap_or(open), request.settings.permissions.as_ref())?;
             first.domains()?.require(&open.url)?;
-            let started = self.start(&first, context).await?;
+            let emulation = self.emulation.borrow().overridden_by(&open.emulation);
+            let started = self.start(&Open { emulation, ..first }, context).await?;
             (lease_guard.lease, lease_guard.is_first) = (started.lease.clone(), current.is_none());
             let opened = current.insert(Arc::new(started));
             self.dir.keep_domain_list(&open.allow_domain, request.settings.permissions.is_some())?;
@@ -175,6 +269,7 @@ impl Browsing {
             }
         }
         let opened = current.clone().ok_or_else(|| self.dir.nothing_is_open())?;
+        self.emulation.replace(opened.browser.emulation());
         if let Some(logins) = logins {
             logins.load_into(&opened.browser).await?;
         }
@@ -184,7 +279,19 @@ impl Browsing {
     async fn start(&self, open: &Open, context: RequestContext<'_>) -> Result<OpenBrowser> {
         let (ids, caller) = (self.engines.storage.element_ids.clone(), &context.request.caller);
         let (browser, profile, lease) = match (&open.cdp, open.grid()?) {
-            (Some(address), _) => (Browser::attach(address, ids).await?, None, None),
+            (Some(address), _) => {
+                (Browser::attach(std::slice::from_ref(address), open, ids).await?, None, None)
+            }
+            _ if open.attach => {
+                let (folder, environment) =
+                    (open.profile_folder().map(|it| caller.folder.join(it)), caller.environment.clone());
+                let addresses = foveal_os::on_own_thread(move || {
+                    foveal_browser::running_browsers(folder.as_deref(), &environment)
+                })
+                .await?;
+                context.progress.wait_for("the browser's user to allow the connection");
+                (Browser::attach(&addresses, open, ids).await?, None, None)
+            }
             (None, Some(grid)) => {
                 let (browser, lease) = borrow(&grid, open, context, &self.dir, ids).await?;
                 (browser, None, Some(lease))
@@ -212,6 +319,7 @@ impl Browsing {
                 (Browser::launch(&launch, ids).await?, Some(profile), None)
             }
         };
+        browser.use_routes(self.routes.clone());
         if let Err(error) = browser.prepare(open).await {
             browser.close().await;
             if let Some(lease) = &lease {
@@ -281,6 +389,8 @@ fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
     let differences = [
         ("--headed", open.headed && !first.headed),
         ("--cdp", differs(&open.cdp, &first.cdp)),
+        ("--attach", open.attach && !first.attach),
+        ("--isolated", open.isolated && !first.isolated),
         ("--grid", open.grid()?.is_some_and(is_another_grid)),
         ("--proxy", differs(&open.proxy, &first.proxy)),
         ("--profile", differs(&open.profile, &first.profile)),
@@ -288,7 +398,11 @@ fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
         ("--browser-arg", open.browser_arg.iter().any(|argument| !first.browser_arg.contains(argument))),
     ];
     let Some((flag, _)) = differences.into_iter().find(|(_, differs)| *differs) else { return Ok(()) };
-    let code = if first.cdp.is_some() && flag != "--cdp" { Code::Unsupported } else { Code::BadInput };
+    let code = if first.joins_a_browser() && !["--cdp", "--attach", "--isolated"].contains(&flag) {
+        Code::Unsupported
+    } else {
+        Code::BadInput
+    };
     Err(Error::new(code, format!("the session's browser was started without this {flag}"))
         .hint("`close` it first, or use another --session"))
 }

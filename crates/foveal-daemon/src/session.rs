@@ -2,15 +2,16 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::secrets::Masker;
 use foveal_engine::{CommandProgress, SharedCrop, Storage};
-use foveal_protocol::command::{Command, Expect};
+use foveal_protocol::command::{Ask, Command, Expect, Read};
 use foveal_protocol::definition::Needs;
 use foveal_protocol::reply::Reply;
-use foveal_protocol::results::ListResult;
+use foveal_protocol::results::{AskResult, FollowResult, ListResult};
 use foveal_protocol::trigger::Triggered;
 use tokio::sync::mpsc;
 use tracing::debug;
@@ -21,14 +22,18 @@ use crate::counter::{Counter, ElementIds};
 use crate::desktops::Desktops;
 use crate::engines::Engines;
 use crate::logging::CommandLog;
+use crate::oversight::Oversight;
+use crate::records::Records;
 use crate::remote::Remote;
 use crate::user_stop;
-use foveal_client::SessionDir;
 use foveal_client::socket::Request;
+use foveal_client::{SessionDir, Settings};
 
 /// How many ids are set aside on disk ahead of use. Pictures are rare enough to record each id.
 const SHORT_ID_RESERVE: u64 = 100;
 const PICTURE_ID_RESERVE: u64 = 0;
+/// A frozen page must not hold up the command that would replace it.
+const LONGEST_FOR_A_PICTURE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SurfaceKind {
@@ -38,9 +43,12 @@ enum SurfaceKind {
 }
 
 pub struct Session {
+    pub(crate) dir: SessionDir,
+    pub(crate) oversight: Oversight,
+    pub(crate) records: Records,
     short_ids: Arc<Counter>,
     masker: Arc<Mutex<Masker>>,
-    browsing: Browsing,
+    pub(crate) browsing: Browsing,
     desktops: Desktops,
     remote: Remote,
     engines: Engines,
@@ -74,6 +82,9 @@ impl Session {
         };
         let engines = Engines::new(storage);
         Self {
+            dir: dir.clone(),
+            oversight: Oversight::default(),
+            records: Records::default(),
             short_ids,
             masker,
             browsing: Browsing::new(dir.clone(), engines.clone()),
@@ -86,12 +97,71 @@ impl Session {
         }
     }
 
-    /// Whether no browser or desktop is open or starting.
+    /// Whether nothing would be lost with the daemon.
     pub fn is_empty(&self) -> bool {
-        self.browsing.is_empty() && self.desktops.is_empty() && self.remote.is_empty()
+        !self.has_a_surface() && !self.browsing.has_settings() && self.records.is_empty()
     }
 
+    /// Whether a browser or a desktop is open or starting.
+    fn has_a_surface(&self) -> bool {
+        !(self.browsing.is_empty() && self.desktops.is_empty() && self.remote.is_empty())
+    }
+
+    pub(crate) fn is_on_a_page(&self) -> bool {
+        self.current_surface.get() == SurfaceKind::Browser
+    }
+
+    /// Runs a client's command, once no person holds the session.
     pub async fn run(&self, request: &Request, events: &mpsc::Sender<Reply>) -> Reply {
+        let command = &request.command;
+        if request.settings.is_out_of_band || matches!(command, Command::WatchStop {}) {
+            command.is_an_action().then(|| self.oversight.note_takeover());
+            return self.run_now(request, events).await;
+        }
+        match self.oversight.admit(command.is_an_action(), events).await {
+            Err(refusal) => refusal.into(),
+            Ok(()) if self.records.is_empty() => self.run_now(request, events).await,
+            Ok(()) => Box::pin(self.run_recorded(request, events)).await,
+        }
+    }
+
+    /// Runs a command of the daemon's own, on the surface that `request` is for.
+    pub(crate) async fn run_beside(&self, command: Command, request: &Request) -> Reply {
+        let Settings { on, permissions, format, reply, .. } = request.settings.clone();
+        let is_a_picture = matches!(command, Command::Screenshot(_));
+        let timeout = is_a_picture.then_some(LONGEST_FOR_A_PICTURE);
+        let settings = Settings {
+            on,
+            permissions,
+            format,
+            reply,
+            timeout,
+            is_out_of_band: is_a_picture,
+            ..Settings::default()
+        };
+        Box::pin(
+            self.run_now(&Request { command, caller: request.caller.clone(), settings }, &mpsc::channel(1).0),
+        )
+        .await
+    }
+
+    /// The reply shows the surface as the person has left it.
+    async fn ask(
+        &self,
+        ask: &Ask,
+        RequestContext { request, progress, events }: RequestContext<'_>,
+    ) -> Result<Reply> {
+        self.has_a_surface().then_some(()).ok_or_else(|| self.dir.nothing_is_open())?;
+        let answer = self.oversight.ask(ask, progress.left(), events).await?;
+        let outline = if request.settings.is_step {
+            None
+        } else {
+            self.run_beside(Command::Read(Read::default()), request).await.outline
+        };
+        Ok(Reply { outline, ..Reply::with(AskResult { answer }) })
+    }
+
+    pub(crate) async fn run_now(&self, request: &Request, events: &mpsc::Sender<Reply>) -> Reply {
         let progress =
             CommandProgress::new(request.settings.timeout.unwrap_or(request.command.default_timeout()));
         let acts = request.command.is_an_action() || request.command.chooses_the_surface();
@@ -151,6 +221,18 @@ impl Session {
         let needs = command.definition().needs;
         let kind = match command {
             Command::List {} => return self.list(context).await,
+            Command::Record(record) => {
+                return context.progress.limit(self.record(record, context.request)).await;
+            }
+            Command::Ask(ask) => return self.ask(ask, context).await,
+            Command::Follow(is_recorded) => return self.follow(*is_recorded, context.events).await,
+            Command::Answer(id, text) => {
+                return self.oversight.answer(*id, text).map(|()| Reply::with(FollowResult::default()));
+            }
+            Command::Pause {} => {
+                let _pause = self.oversight.pause();
+                return std::future::pending().await;
+            }
             Command::Open(open) if open.is_vnc() => SurfaceKind::Remote,
             _ if needs == Needs::Desktop || on.is_given() => SurfaceKind::Desktop,
             _ if needs == Needs::OwnBrowser => SurfaceKind::Browser,
@@ -209,6 +291,7 @@ impl Session {
     }
 
     pub async fn close(&self) {
+        self.finish_records().await;
         self.remote.close();
         if let (Some(warning), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
             let _ = self.close_warning.set(warning);

@@ -23,8 +23,21 @@ impl Dashboard {
         Ok(&self.steering)
     }
 
-    /// Like `steering`, but refuses a proxy, whose agent is not foveal's own.
+    /// Like `steering`, but only where the agent is foveal's own.
     pub(crate) fn steering_of_a_run(&self) -> Result<&Steering> {
+        self.refuse_a_watch()?;
+        self.steering_with_a_surface()
+    }
+
+    fn refuse_a_watch(&self) -> Result<()> {
+        if self.kind == Kind::Watch {
+            return Err(Error::new(Code::Unsupported, "a watched session's agent is not foveal's own")
+                .hint("you can pause it, and take over"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn steering_with_a_surface(&self) -> Result<&Steering> {
         if self.kind == Kind::Proxy {
             return Err(Error::new(Code::Unsupported, "a proxy performs no actions of its own")
                 .hint("it can pause, step and stop"));
@@ -46,16 +59,23 @@ pub async fn pause(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
 }
 
 pub async fn unpause(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
+    if dashboard.steering()?.now().question.is_some() {
+        return Err(Error::new(Code::Unsupported, "the agent waits for your answer")
+            .hint("press Done, or post to /answer")
+            .into());
+    }
     dashboard.steering()?.resume();
     dashboard.status_response()
 }
 
 pub async fn step(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
+    dashboard.refuse_a_watch()?;
     dashboard.steering()?.step();
     dashboard.status_response()
 }
 
 pub async fn stop(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
+    dashboard.refuse_a_watch()?;
     dashboard.steering()?.stop(BY_THE_USER);
     dashboard.status_response()
 }
@@ -73,6 +93,14 @@ pub async fn hint(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpRe
             .hint("let it take a turn")
             .into());
     }
+    dashboard.status_response()
+}
+
+pub async fn answer(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
+    let body = web::read_json(body, LARGEST_BODY).await?;
+    let open = dashboard.steering()?.now().question.map(|it| it.id);
+    let text = body["text"].as_str().map(str::trim).filter(|it| !it.is_empty()).unwrap_or("done");
+    dashboard.session().await?.answer(body["id"].as_u64().or(open).unwrap_or(0), text.into()).await?;
     dashboard.status_response()
 }
 

@@ -1,4 +1,4 @@
-//! The dashboard, a web page on which a user watches and steers a run, or looks through a finished one.
+//! The dashboard, a web page on which a user watches and steers a run or a session, or looks through a finished one.
 //!
 //! Make a `Dashboard`, pass it each of the run's events with `on_event`, and serve its `routes`. The `proxy` module
 //! produces the same events from another agent's requests. This crate is internal to foveal and has no stable API.
@@ -42,6 +42,7 @@ pub enum Kind {
     Run,
     Proxy,
     View,
+    Watch,
 }
 
 impl Kind {
@@ -50,6 +51,7 @@ impl Kind {
             Self::Run => "run",
             Self::Proxy => "proxy",
             Self::View => "view",
+            Self::Watch => "watch",
         }
     }
 }
@@ -74,7 +76,7 @@ impl Dashboard {
     /// Makes a read-only dashboard for a run that has ended or was killed.
     pub fn of_record(Recorded { folder, run }: &Recorded) -> Arc<Self> {
         let dashboard = Self::new(Arc::default(), Kind::View);
-        dashboard.on_event(Event::Began { run, folder, session: None });
+        dashboard.on_event(Event::Began { run, folder: Some(folder), session: None });
         dashboard.on_event(Event::Ended(run));
         let last = turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
         dashboard.change(|state| state.last_pictured = last);
@@ -103,6 +105,7 @@ impl Dashboard {
             .route("/step", post(controls::step))
             .route("/stop", post(controls::stop))
             .route("/hint", post(controls::hint))
+            .route("/answer", post(controls::answer))
             .route("/approve", post(controls::approve))
             .route("/allowed_tools", post(controls::allow_tools));
         Routes { public: public.with_state(self.clone()), guarded: guarded.with_state(self.clone()) }

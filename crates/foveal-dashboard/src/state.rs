@@ -55,7 +55,7 @@ impl RunState {
                     self.add_notice(&ending_notice);
                 }
                 (self.run, self.folder, self.session) =
-                    (Some(run.clone()), Some(folder.into()), session.cloned());
+                    (Some(run.clone()), folder.map(PathBuf::from), session.cloned());
                 (self.serial, self.last_pictured, self.has_ended) = (self.serial + 1, None, false);
                 self.open.clear();
                 self.replace_crop_notice(session.and_then(|it| it.crop_notice.clone()));
@@ -176,7 +176,9 @@ impl RunState {
     pub fn status(&self) -> Value {
         let control = &self.control;
         let mut tools = self.run.as_ref().map(allowlist::offered).unwrap_or_default();
-        tools.retain(|name| self.session.as_ref().is_some_and(|session| session.offers(name)));
+        tools.retain(|name| {
+            self.kind == Kind::Run && self.session.as_ref().is_some_and(|session| session.offers(name))
+        });
         let recorded_crop = || self.run.as_ref()?.options.crop;
         json!({
             "paused": control.paused.is_some(),
@@ -188,6 +190,7 @@ impl RunState {
             "ended": self.has_ended,
             "closed": self.is_closed,
             "failure": self.failure,
+            "question": control.question,
             "hints": control.hints.len(),
             "approve_each": control.approves_each,
             "pending": control.pending.as_ref().map(payloads::pending),

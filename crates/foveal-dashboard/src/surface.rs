@@ -25,7 +25,7 @@ impl Dashboard {
     pub(crate) async fn session(&self) -> Result<Arc<RunSession>> {
         let taken = async {
             loop {
-                self.steering_of_a_run()?;
+                self.steering_with_a_surface()?;
                 if let Some(session) = lock(&self.state).session.clone() {
                     return Ok(session);
                 }
@@ -47,6 +47,7 @@ pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
 
 pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let region = region_in(&web::read_json(body, LARGEST_BODY).await?)?;
+    dashboard.steering_of_a_run()?;
     let notice = dashboard.session().await?.choose_crop(region, &dashboard.steering).await?;
     dashboard.change(|state| state.note_crop(notice));
     dashboard.status_response()

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use foveal_core::element::ElementId;
-use foveal_core::error::{Code, Error};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::history::History;
 use foveal_core::recording::QuotingRules;
@@ -28,7 +28,7 @@ use crate::execution::Execution;
 use crate::picture::{self, HeatTrail, LastLook, ScreenshotStore, crop, retry_if_replaced};
 use crate::progress::CommandProgress;
 use crate::seen::{self, Seen};
-use crate::{document, expect, observe, read, table};
+use crate::{document, expect, inspect, observe, read, table};
 
 const MOST_ENTERED_TEXTS: usize = 50;
 const LONGEST_ENTERED_TEXT: usize = 500;
@@ -129,73 +129,103 @@ impl Engine {
         progress: &CommandProgress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
+        self.execute(command, options, progress, async |exec| dispatch(exec, command, events).await).await
+    }
+
+    /// Runs an action whose input the caller gives, such as a change of the emulated device.
+    pub async fn run_as_an_action(
+        &self,
+        command: &Command,
+        options: RequestOptions,
+        progress: &CommandProgress,
+        input: impl Future<Output = Result<()>>,
+    ) -> Reply {
+        self.execute(command, options, progress, async |exec| act::run(exec, page::give_input, input).await)
+            .await
+    }
+
+    async fn execute(
+        &self,
+        command: &Command,
+        options: RequestOptions,
+        progress: &CommandProgress,
+        work: impl AsyncFnOnce(&Execution) -> Result<Reply>,
+    ) -> Reply {
         let is_user_typing = options.is_out_of_band && matches!(command, Command::Type(_));
         let surface = &*self.surface;
         let observed = &Mutex::default();
         let exec = &Execution { engine: self, surface, options, is_user_typing, progress, observed };
         let known = exec.memory().seen.scene.clone();
         recording::note_what_is_entered(exec, command);
-        let work = async {
-            match command {
-                Command::List {} => read::list(exec).await,
-                Command::Read(args) => read::read(exec, args).await,
-                Command::Find(args) => read::find(exec, args).await,
-                Command::Wait(args) => expect::check_until_deadline(exec, args, Code::Timeout).await,
-                Command::Assert(args) => {
-                    expect::check_until_deadline(exec, args, Code::AssertionFailed).await
-                }
-                Command::Screenshot(args) => retry_if_replaced(|| picture::screenshot(exec, args)).await,
-                Command::Look(args) => retry_if_replaced(|| picture::look(exec, args)).await,
-                Command::Crop(args) => crop::set_crop(exec, args).await,
-                Command::Pixel(args) => retry_if_replaced(|| picture::pixel(exec, args)).await,
-                Command::Drag(args) => act::run(exec, drag::drag, args).await,
-                Command::Open(args) => act::run(exec, page::open, args).await,
-                Command::Click(args) => act::run(exec, pointer::click, args).await,
-                Command::Hover(args) => act::run(exec, pointer::hover, args).await,
-                Command::Type(args) => act::run(exec, entry::enter_text, args).await,
-                Command::SelectText(args) => act::run(exec, select_text::select_text, args).await,
-                Command::SetValue(args) => act::run(exec, entry::set_value, args).await,
-                Command::Action(args) => act::run(exec, actions::perform, args).await,
-                Command::Select(args) => act::run(exec, select::select, args).await,
-                Command::Press(args) => act::run(exec, page::press_keys, args).await,
-                Command::Scroll(args) => act::run(exec, scroll::scroll, args).await,
-                Command::Eval(args) => act::run(exec, page::eval, args).await,
-                Command::Tab(args) => act::run(exec, page::tab, args).await,
-                Command::Back {} => act::run(exec, page::navigate_history, HistoryNavigation::Back).await,
-                Command::Forward {} => {
-                    act::run(exec, page::navigate_history, HistoryNavigation::Forward).await
-                }
-                Command::Reload {} => act::run(exec, page::navigate_history, HistoryNavigation::Reload).await,
-                Command::Upload(args) => act::run(exec, files::upload, args).await,
-                Command::Download(args) => act::run(exec, files::download, args).await,
-                Command::Markdown(args) => document::markdown(exec, args).await,
-                Command::Table(args) => table::table(exec, args).await,
-                Command::Window(args) => act::run(exec, window::arrange, args).await,
-                Command::Pdf(args) => document::pdf(exec, args).await,
-                Command::Console(args) => read::console(exec, args).await,
-                Command::Rows(args) => read::rows(exec, args).await,
-                Command::Bookmark(number) => observe::bookmark(exec, *number).await,
-                Command::LateEffects {} => recording::late_effects(exec).await,
-                Command::ChangesSince(number) => observe::changes_since(exec, *number).await,
-                Command::Observe(args) => observe::observe(exec, args, events).await,
-                Command::Menu(args) => act::run(exec, menu::menu, args).await,
-                Command::Launch(_) => act::run(exec, window::bring_to_front, true).await,
-                Command::Focus {} => act::run(exec, window::bring_to_front, false).await,
-                Command::Close {} => act::run(exec, window::close_window, ()).await,
-                Command::Clipboard(_)
-                | Command::Diff(_)
-                | Command::ReadImage(_)
-                | Command::SaveState(_)
-                | Command::LoadState(_)
-                | Command::WatchStop {}
-                | Command::Refocus {} => {
-                    Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
-                }
-            }
-        };
-        let mut reply = progress.limit(work).await.unwrap_or_else(Reply::from);
+        let mut reply = progress.limit(work(exec)).await.unwrap_or_else(Reply::from);
         let observed = std::mem::take(&mut *foveal_core::lock(observed));
         seen::bring_up_to_date(exec, command, known, observed, &mut reply);
         reply
+    }
+}
+
+async fn dispatch(exec: &Execution<'_>, command: &Command, events: &mpsc::Sender<Reply>) -> Result<Reply> {
+    match command {
+        Command::List {} => read::list(exec).await,
+        Command::Read(args) => read::read(exec, args).await,
+        Command::Find(args) => read::find(exec, args).await,
+        Command::Wait(args) => expect::check_until_deadline(exec, args, Code::Timeout).await,
+        Command::Assert(args) => expect::check_until_deadline(exec, args, Code::AssertionFailed).await,
+        Command::Screenshot(args) => retry_if_replaced(|| picture::screenshot(exec, args)).await,
+        Command::Look(args) => retry_if_replaced(|| picture::look(exec, args)).await,
+        Command::Crop(args) => crop::set_crop(exec, args).await,
+        Command::Pixel(args) => retry_if_replaced(|| picture::pixel(exec, args)).await,
+        Command::Drag(args) => act::run(exec, drag::drag, args).await,
+        Command::Open(args) => act::run(exec, page::open, args).await,
+        Command::Click(args) => act::run(exec, pointer::click, args).await,
+        Command::Hover(args) => act::run(exec, pointer::hover, args).await,
+        Command::Type(args) => act::run(exec, entry::enter_text, args).await,
+        Command::SelectText(args) => act::run(exec, select_text::select_text, args).await,
+        Command::SetValue(args) => act::run(exec, entry::set_value, args).await,
+        Command::Action(args) => act::run(exec, actions::perform, args).await,
+        Command::Select(args) => act::run(exec, select::select, args).await,
+        Command::Press(args) => act::run(exec, page::press_keys, args).await,
+        Command::Scroll(args) => act::run(exec, scroll::scroll, args).await,
+        Command::Eval(args) => act::run(exec, page::eval, args).await,
+        Command::Tab(args) => act::run(exec, page::tab, args).await,
+        Command::Back {} => act::run(exec, page::navigate_history, HistoryNavigation::Back).await,
+        Command::Forward {} => act::run(exec, page::navigate_history, HistoryNavigation::Forward).await,
+        Command::Reload {} => act::run(exec, page::navigate_history, HistoryNavigation::Reload).await,
+        Command::Upload(args) => act::run(exec, files::upload, args).await,
+        Command::Download(args) => act::run(exec, files::download, args).await,
+        Command::Markdown(args) => document::markdown(exec, args).await,
+        Command::Table(args) => table::table(exec, args).await,
+        Command::Inspect(args) => inspect::inspect(exec, args).await,
+        Command::Window(args) => act::run(exec, window::arrange, args).await,
+        Command::Pdf(args) => document::pdf(exec, args).await,
+        Command::Console(args) => read::console(exec, args).await,
+        Command::Rows(args) => read::rows(exec, args).await,
+        Command::Bookmark(number) => observe::bookmark(exec, *number).await,
+        Command::LateEffects {} => recording::late_effects(exec).await,
+        Command::ChangesSince(number) => observe::changes_since(exec, *number).await,
+        Command::Observe(args) => observe::observe(exec, args, events).await,
+        Command::Menu(args) => act::run(exec, menu::menu, args).await,
+        Command::Launch(_) => act::run(exec, window::bring_to_front, true).await,
+        Command::Focus {} => act::run(exec, window::bring_to_front, false).await,
+        Command::Close {} => act::run(exec, window::close_window, ()).await,
+        Command::Clipboard(_)
+        | Command::Network(_)
+        | Command::Route(_)
+        | Command::Emulate(_)
+        | Command::Cookies(_)
+        | Command::Storage(_)
+        | Command::Record(_)
+        | Command::Ask(_)
+        | Command::Follow(_)
+        | Command::Pause {}
+        | Command::Answer(..)
+        | Command::Diff(_)
+        | Command::ReadImage(_)
+        | Command::SaveState(_)
+        | Command::LoadState(_)
+        | Command::WatchStop {}
+        | Command::Refocus {} => {
+            Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
+        }
     }
 }

@@ -46,7 +46,7 @@ pub struct Execution<'a> {
 /// A scene, with what a target's id or selector picked in it.
 pub struct QueryResult {
     pub scene: Arc<Scene>,
-    picked: Option<Vec<ElementId>>,
+    pub picked: Option<Vec<ElementId>>,
 }
 
 impl QueryResult {

@@ -13,6 +13,7 @@ mod document;
 mod engine;
 mod execution;
 mod expect;
+mod inspect;
 mod markdown_escapes;
 mod observe;
 mod outputs;

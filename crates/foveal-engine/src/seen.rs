@@ -91,6 +91,10 @@ pub fn bring_up_to_date(
         Command::Bookmark(_) if is_text => return,
         _ => {}
     }
+    // A page that is opened anew has taken nothing back.
+    if is_navigation || matches!(command, Command::Tab(_)) {
+        exec.memory().seen.set_fields.clear();
+    }
     reply.reverted = reverted_fields(exec, before.as_deref().filter(|_| is_action), &now, reply);
     let has_aged = |scene: &Arc<Scene>| known.as_ref().filter(|known| !Arc::ptr_eq(&known.tree, &scene.tree));
     let late = before.as_ref().and_then(|before| has_aged(before).zip(Some(before)));

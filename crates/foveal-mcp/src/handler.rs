@@ -9,10 +9,12 @@ use foveal_core::image_format::ImageFormat;
 use foveal_core::text::excerpt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
-    ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::sync::mpsc;
 
 use crate::call::{Call, optional_text};
 use crate::roots::{self, Roots};
@@ -108,10 +110,27 @@ impl Server {
                 Roots::Unanswered => note = Some("the client did not list its roots"),
             }
         }
-        let mut reply = call.run(&client, &settings).await;
+        let (on_waiting, notices) = mpsc::unbounded_channel();
+        settings.on_waiting = Some(on_waiting);
+        let (mut reply, ()) = tokio::join!(
+            async move { call.run(&client, &settings).await },
+            report_progress(notices, context)
+        );
         note.into_iter().for_each(|note| reply.add_note(note));
         let (reply, pictures) = pictures::load_all(reply).await?;
         Ok(response(self.tool_reply(&reply, pictures)))
+    }
+}
+
+/// Keeps the client from giving up on a call that waits for a person.
+async fn report_progress(mut notices: mpsc::UnboundedReceiver<String>, context: &RequestContext<RoleServer>) {
+    let (Some(token), mut count) = (context.meta.get_progress_token(), 0.0) else { return };
+    while let Some(message) = notices.recv().await {
+        count += 1.0;
+        let _ = context
+            .peer
+            .notify_progress(ProgressNotificationParam::new(token.clone(), count).with_message(message))
+            .await;
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use foveal_applets::Applets;
 use foveal_model::Tool;
-use foveal_protocol::catalogue::{COMMANDS, Spec};
+use foveal_protocol::catalogue::{COMMANDS, Key, Spec};
 use rmcp::model::{Tool as McpTool, ToolAnnotations};
 use serde_json::json;
 
@@ -24,7 +24,7 @@ enum Effect {
 }
 
 /// Each command that is a tool, with the keys that its schema lists.
-const OFFERED: [(&str, Effect, &[&str]); 11] = [
+const OFFERED: [(&str, Effect, &[&str]); 12] = [
     ("open", Effect::Acts, &["url"]),
     ("read", Effect::Reads, &["more", "scope_id"]),
     ("look", Effect::Reads, &["no_focus"]),
@@ -35,6 +35,7 @@ const OFFERED: [(&str, Effect, &[&str]); 11] = [
     ("scroll", Effect::Moves, &["direction", "amount", "text", "id"]),
     ("find", Effect::Reads, &["text", "roles"]),
     ("wait", Effect::Reads, &["text", "gone", "value", "url", "timeout"]),
+    ("ask", Effect::Moves, &["message"]),
     ("read_image", Effect::ReadsLocally, &["path", "region", "size"]),
 ];
 
@@ -56,10 +57,15 @@ pub static TOOLS: LazyLock<Vec<McpTool>> = LazyLock::new(|| {
 
 impl Server {
     /// Returns the command tools and `diff`, which an MCP client runs as a step of `do`. They have no `session` key,
-    /// since a model in this process has only one session.
+    /// since a model in this process has only one session. It needs no `ask`, since it talks with its user.
     pub fn tools_for_a_model() -> Vec<Tool> {
         let diff = command_tool("diff", &["a", "b", "threshold"], &mut HashSet::new());
-        command_tools().into_iter().map(|(tool, _)| tool).chain([diff]).collect()
+        command_tools()
+            .into_iter()
+            .map(|(tool, _)| tool)
+            .filter(|it| it.name != "ask")
+            .chain([diff])
+            .collect()
     }
 }
 
@@ -82,7 +88,9 @@ fn command_tools() -> Vec<(Tool, Effect)> {
 fn command_tool(name: &str, keys: &[&str], explained: &mut HashSet<String>) -> Tool {
     let spec = Spec::named(name).expect("a tool is a command");
     let keys: Vec<_> = keys.iter().map(|key| spec.key(key).expect("a tool's key is its command's")).collect();
-    let required: Vec<_> = keys.iter().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
+    // Only with a key that the tool does not list may `open` go without a URL.
+    let is_required = |key: &&&Key| key.is_required || name == "open";
+    let required: Vec<_> = keys.iter().filter(is_required).map(|key| key.name.as_str()).collect();
     let properties =
         keys.iter().map(|key| (key.name.clone(), key.schema(explained.insert(key.help.clone()))));
     Tool::new(name, &spec.about, properties.collect(), &required)

@@ -5,6 +5,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Subcommand};
+use serde_json::{Map, Value, json};
 
 use crate::command::{Command, DesktopArgs, ReplyArgs};
 use foveal_core::geometry::{Point, Rect, Size};
@@ -157,6 +158,19 @@ impl Invocation {
         Self { command, timeout: None, reply: ReplyArgs::default(), on: DesktopArgs::default() }
     }
 
+    /// Returns the step that means this command, with only the keys that it gives. An internal command has none.
+    pub fn step_for(command: &Command, on: &DesktopArgs) -> Option<Value> {
+        let (whole, on) = (json!(command), json!(on));
+        let (name, fields) = whole.as_object()?.iter().next()?;
+        let given = |key: &Key| {
+            let value = fields.get(&key.name).or(on.get(&key.name))?;
+            let is_unset =
+                value.is_null() || *value == json!([]) || (key.kind == Kind::Switch && *value == false);
+            (!is_unset).then(|| (key.name.clone(), value.clone()))
+        };
+        Some(json!({name: Map::from_iter(Spec::named(name)?.all_keys().filter_map(given))}))
+    }
+
     /// Returns a copy whose target is limited to the row of a `for-each` step, if there is one.
     pub fn limited_to(&self, row: Option<&RowKey>) -> Self {
         let mut limited = self.clone();
@@ -166,5 +180,24 @@ impl Invocation {
 
     pub(crate) fn from_words(words: Vec<String>) -> Result<Self, clap::Error> {
         Self::from_arg_matches_mut(&mut lock(&GRAMMAR).try_get_matches_from_mut(words)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::steps::{Variables, invocation_from_model};
+
+    #[test]
+    fn the_step_for_each_example_means_the_same_command() {
+        let lines = COMMANDS.iter().filter(|it| it.name != "observe").flat_map(|it| &it.examples);
+        let parsed = lines.filter_map(|line| Invocation::try_parse_from(&shlex::split(line)?[1..]).ok());
+        for Invocation { command, on, .. } in parsed {
+            let step = Invocation::step_for(&command, &on).unwrap();
+            let again = invocation_from_model(command.name(), &step[command.name()], &Variables::default());
+            assert_eq!(again.map(|it| (it.command, it.on)), Ok((command, on)), "{step}");
+        }
     }
 }

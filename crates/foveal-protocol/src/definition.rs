@@ -9,13 +9,18 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use crate::command::{Command, Diff, Download, Look, Markdown, Open, Pdf, Screenshot, Table};
+use crate::command::{
+    Command, Diff, Download, Look, Markdown, Network, Open, Pdf, Record, Route, Screenshot, Table,
+};
 use crate::permissions::Permission;
 use crate::reply::{CommandResult, Reply};
 use crate::results::*;
 
 const USUAL: Duration = Duration::from_secs(10);
 const LOAD: Duration = Duration::from_secs(30);
+/// Long enough for a person to answer.
+const CONSENT: Duration = Duration::from_secs(120);
+const HANDOVER: Duration = Duration::from_secs(15 * 60);
 const WATCH: Duration = Duration::from_secs(24 * 3600);
 
 /// What a command runs on.
@@ -99,7 +104,7 @@ impl Command {
         let logins = || vec![(Permission::Login, "save or load logins")];
         #[rustfmt::skip]
         let (name, needs, effect, timeout, result, permissions) = match self {
-            Self::Open(open) => ("open", OwnBrowser, ChoosesSurface, LOAD, action::<OpenDetails>(), open.permissions()),
+            Self::Open(open) => ("open", OwnBrowser, ChoosesSurface, if open.attach { CONSENT } else { LOAD }, action::<OpenDetails>(), open.permissions()),
             Self::Launch(_) => ("launch", Desktop, ChoosesSurface, LOAD, action::<LaunchDetails>(), vec![(Permission::Launch, "start programs")]),
             Self::Close {} => ("close", Session, ChoosesSurface, USUAL, action::<NoDetails>(), vec![]),
             Self::List {} => ("list", AnySurface, NoInput, USUAL, of::<ListResult>(), vec![]),
@@ -135,6 +140,15 @@ impl Command {
             Self::Screenshot(_) => ("screenshot", AnySurface, ReadsTarget, USUAL, of::<PictureResult>(), vec![]),
             Self::Markdown(_) => ("markdown", AnySurface, ReadsTarget, USUAL, of::<MarkdownResult>(), vec![]),
             Self::Table(_) => ("table", AnySurface, ReadsTarget, LOAD, of::<TableResult>(), vec![]),
+            Self::Inspect(_) => ("inspect", AnySurface, ReadsTarget, USUAL, of::<InspectResult>(), vec![]),
+            Self::Network(_) => ("network", OwnBrowser, NoInput, LOAD, of::<NetworkResult>(), vec![]),
+            Self::Route(route) => ("route", OwnBrowser, NoInput, USUAL, of::<RouteResult>(), route.permissions()),
+            Self::Emulate(it) => ("emulate", OwnBrowser, Acts, USUAL, action::<NoDetails>(), it.emulation.permissions()),
+            Self::Cookies(_) => ("cookies", OwnBrowser, NoInput, USUAL, of::<CookiesResult>(), vec![(Permission::Login, "read or change cookies")]),
+            Self::Storage(_) => ("storage", OwnBrowser, NoInput, USUAL, of::<StorageResult>(), vec![(Permission::Login, "read or change a page's storage")]),
+            Self::Record(_) => ("record", Session, NoInput, CONSENT, of::<RecordResult>(), vec![]),
+            Self::Ask(_) => ("ask", Session, NoInput, HANDOVER, of::<AskResult>(), vec![]),
+            Self::Follow(_) | Self::Pause {} | Self::Answer(..) => ("watch", Session, NoInput, WATCH, of::<FollowResult>(), vec![]),
             Self::Console(_) => ("console", AnySurface, NoInput, USUAL, of::<ConsoleResult>(), vec![]),
             Self::Pdf(_) => ("pdf", AnySurface, NoInput, LOAD, of::<FileResult>(), vec![]),
             Self::Diff(_) => ("diff", Nothing, NoInput, USUAL, of::<Comparison>(), vec![]),
@@ -174,6 +188,11 @@ impl Command {
             C::Markdown(Markdown { out, .. }) | C::Pdf(Pdf { out, .. }) | C::Table(Table { out, .. }) => {
                 out.iter_mut().map(with(Replace)).collect()
             }
+            C::Network(Network { har, .. }) => har.iter_mut().map(with(Replace)).collect(),
+            C::Route(Route { file, har, .. }) => file.iter_mut().chain(har).map(with(Read)).collect(),
+            C::Record(Record { out, .. }) => out.iter_mut().map(with(Add)).collect(),
+            C::Inspect(_) | C::Emulate(_) | C::Cookies(_) | C::Storage(_) | C::Ask(_) => vec![],
+            C::Follow(_) | C::Pause {} | C::Answer(..) => vec![],
             C::SaveState(state) => vec![(Replace, &mut state.file)],
             C::LoadState(state) => vec![(Read, &mut state.file)],
             C::Launch(_) | C::Close {} | C::List {} | C::Focus {} | C::Tab(_) | C::Back {} => vec![],

@@ -12,6 +12,7 @@ pub mod catalogue;
 pub mod choices;
 pub mod command;
 pub mod definition;
+pub mod devices;
 pub mod permissions;
 pub mod reply;
 pub mod results;

@@ -70,6 +70,13 @@ impl Reply {
                 omitted: _,
                 path: _,
             }) => {}
+            // Attributes and styles are masked before they are cut to size.
+            CommandResult::Inspect(InspectResult { target, inspection: _, r#match: _ }) => {
+                target.iter_mut().for_each(mask_view)
+            }
+            CommandResult::Ask(AskResult { answer }) => masker.mask_copy(answer),
+            // These are masked before they are cut to size, and requests may go to a file.
+            CommandResult::Network(_) | CommandResult::Cookies(_) | CommandResult::Storage(_) => {}
             CommandResult::Console(ConsoleResult { console }) => masker.mask_log(console),
             CommandResult::Clipboard(ClipboardResult { text, count: _ }) => {
                 text.iter_mut().for_each(|text| masker.mask_copy(text))
@@ -84,6 +91,9 @@ impl Reply {
             | CommandResult::Diff(_)
             | CommandResult::Crop(_)
             | CommandResult::Pixel(_)
+            | CommandResult::Route(_)
+            | CommandResult::Record(_)
+            | CommandResult::Follow(_)
             | CommandResult::File(_)
             | CommandResult::State(_)
             | CommandResult::Condition(_)

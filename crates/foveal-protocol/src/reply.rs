@@ -30,6 +30,9 @@ pub struct Reply {
     /// What `FOVEAL_LOG` asked for, on the daemon's socket only.
     #[schemars(skip)]
     pub log: Option<Vec<String>>,
+    /// In an event, on the daemon's socket only: the command is waiting for a person.
+    #[schemars(skip)]
+    pub waiting: Option<Waiting>,
     /// The session's name, in the reply of a command that may have started it.
     pub session: Option<String>,
     /// Its type depends on the command, so `Command::parse_reply` reads it.
@@ -48,6 +51,14 @@ pub struct Reply {
     /// How to repeat the action. Only a run asks for it, for its record.
     #[schemars(skip)]
     pub recording: Option<Recording>,
+}
+
+/// Why a command waits for a person. The daemon repeats it, which shows the client that it is alive.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub message: String,
+    /// There is a question, and no dashboard shows it.
+    pub needs_a_dashboard: bool,
 }
 
 /// A type that a [`CommandResult`] can hold.
@@ -100,6 +111,14 @@ results! {
     Console(ConsoleResult),
     Markdown(MarkdownResult),
     Table(TableResult),
+    Inspect(InspectResult),
+    Network(NetworkResult),
+    Route(RouteResult),
+    Cookies(CookiesResult),
+    Storage(StorageResult),
+    Record(RecordResult),
+    Ask(AskResult),
+    Follow(FollowResult),
     File(FileResult),
     State(StateResult),
     Clipboard(ClipboardResult),

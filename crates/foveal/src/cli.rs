@@ -25,6 +25,7 @@ use crate::proxy::Proxy;
 use crate::replay::Replay;
 use crate::run::Run;
 use crate::view::View;
+use crate::watch::Watch;
 
 const EXAMPLES: &str = "Examples:
   foveal open https://example.com
@@ -105,7 +106,8 @@ pub enum TopCommand {
   foveal replay runs/sign-in --secret PASSWORD
   foveal replay runs/sign-in --url staging.example.com --heal
   foveal replay runs/sign-in runs/order --jobs 2 --junit report.xml
-  foveal replay runs/sign-in --export sign-in.yaml")]
+  foveal replay runs/sign-in --export sign-in.yaml
+  foveal replay runs/sign-in --export sign-in.spec.ts")]
     Replay(Replay),
     /// Show a model known targets, and report what its coordinates mean and how well it points
     #[command(after_help = "Examples:
@@ -124,6 +126,9 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         after_help = "Examples:\n  foveal view runs/sign-in\n  foveal view runs/sign-in --port 8080 --no-open"
     )]
     View(View),
+    /// Show a session on the dashboard, where you can pause its agent and take over, until Ctrl-C
+    #[command(after_help = "Examples:\n  foveal watch\n  foveal watch --session checkout --no-open")]
+    Watch(Watch),
     /// Chat with an agent that writes small web apps, looks at them and tests them, until Ctrl-C
     #[command(after_help = "Examples:
   foveal chat --provider ollama --model qwen3-vl
@@ -278,4 +283,24 @@ pub fn format_asked_for() -> Format {
     });
     let name = given.or_else(|| std::env::var("FOVEAL_FORMAT").ok());
     serde_json::from_value(name.into()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    /// clap checks this only when it is built with debug assertions, and otherwise gives the value to either flag.
+    #[test]
+    fn no_command_has_two_flags_of_one_name() {
+        let mut all = super::without_hidden_commands();
+        all.build();
+        for command in all.get_subcommands() {
+            let (mut ids, mut flags) = (HashSet::new(), HashSet::new());
+            for argument in command.get_arguments() {
+                let is_new =
+                    ids.insert(argument.get_id()) && argument.get_long().is_none_or(|it| flags.insert(it));
+                assert!(is_new, "{} has {} twice", command.get_name(), argument.get_id());
+            }
+        }
+    }
 }

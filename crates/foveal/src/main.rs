@@ -21,6 +21,7 @@ mod run;
 mod terminal;
 mod variables;
 mod view;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -92,6 +93,7 @@ async fn run_top_command(cli: Cli) -> ExitCode {
         },
         TopCommand::Proxy(proxy) => return print_summary("proxy", proxy.run().await, format),
         TopCommand::View(view) => view.run().await,
+        TopCommand::Watch(watch) => watch.run(cli.session.as_deref(), settings).await,
         TopCommand::Chat(chat) => chat.run(settings).await,
         TopCommand::Applet(applet) => return applet.run(format).await,
         TopCommand::Schema => {

@@ -88,7 +88,7 @@ fn start_log() -> (SyncSender<Option<String>>, oneshot::Receiver<()>) {
 
 fn describe_event(event: Event, addresses: &str) -> Option<String> {
     Some(match event {
-        Event::Began { folder, .. } => {
+        Event::Began { folder: Some(folder), .. } => {
             format!("{addresses}\nRecord: {}", inert(&folder.display().to_string()))
         }
         Event::TurnRecorded(turn) => {

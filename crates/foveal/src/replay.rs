@@ -21,7 +21,7 @@ pub struct Replay {
     /// At the first step that fails, let a model take over and finish the goal
     #[arg(long)]
     heal: bool,
-    /// Run nothing, and write a `do` file that asserts each step's effect [default: DIR/steps.yaml]
+    /// Run nothing, and write a `do` file that asserts each step's effect, or for NAME.spec.ts a Playwright test [default: DIR/steps.yaml]
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["heal", "out", "jobs", "junit", "grid"])]
     export: Option<Option<PathBuf>>,
     #[command(flatten)]

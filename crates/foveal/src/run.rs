@@ -22,9 +22,10 @@ use crate::terminal::Terminal;
 use crate::variables::VariableArgs;
 use crate::view;
 
-// The flags of `open`, with its URL as the flag `--url`.
+// The flags of `open`, with its URL as the flag `--url`. Its `--secret` gives way to the run's own, which serves VNC too.
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url").required(false).default_value("").hide_default_value(true)))]
+#[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url")))]
+#[command(mut_arg("secret", |secret| secret.long("vnc-secret").hide(true)))]
 pub struct PageArgs {
     #[command(flatten)]
     pub open: Open,

@@ -50,10 +50,11 @@ impl Terminal {
     pub fn show(&self, event: Event) {
         let state = &mut *lock(&self.state);
         let text = match event {
-            Event::Began { run, folder, .. } => {
+            Event::Began { run, folder: Some(folder), .. } => {
                 state.folder = Some(folder.into());
                 format!("Goal: {}\nRecord: {}\n", brief(&run.goal), inert(&folder.display().to_string()))
             }
+            Event::Began { .. } => return,
             Event::Asking(turn) => format!("Turn {}{}\n", turn.turn, picture(turn)),
             Event::ReplyDelta { delta: Delta::Text(text) | Delta::Thinking(text), .. }
                 if self.is_live && !self.is_quiet =>

@@ -10,7 +10,7 @@ pub struct VariableArgs {
     #[arg(long, value_name = "NAME[=VALUE]")]
     var: Vec<String>,
     /// Like --var, for a value that replies and records must not show
-    #[arg(long, value_name = "NAME[=VALUE]")]
+    #[arg(id = "secrets", long = "secret", value_name = "NAME[=VALUE]")]
     secret: Vec<String>,
 }
 

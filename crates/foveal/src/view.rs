@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foveal_agent::record::Recorded;
+use foveal_client::DASHBOARD_LABEL;
 use foveal_core::error::Result;
 use foveal_dashboard::Dashboard;
 use foveal_protocol::reply::Reply;
@@ -62,7 +63,7 @@ pub fn present(dashboard: &Arc<Dashboard>, listener: GuardedListener, opens: boo
             say(&format!("The dashboard has failed: {error}."));
         }
     });
-    say(&format!("Dashboard: {url}"));
+    say(&format!("{DASHBOARD_LABEL}{url}"));
     if opens {
         open_in_browser(&url, say);
     }

@@ -1,6 +1,7 @@
 //! Carries out a reply's actions in order, until one fails, and writes each into the turn as it goes.
 
 mod parse;
+mod passwords;
 mod points;
 mod recorder;
 
@@ -19,11 +20,11 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use parse::{ActionParser, Operation, ParsedAction};
+use passwords::suspect_a_password;
 pub use points::PointMapper;
 pub use recorder::{StepRecorder, element_at_point};
 
 use crate::event::Event;
-use crate::placeholders::names_a_password;
 use crate::record::{Mode, Record, RecordedStep, Turn};
 use crate::reply::{Ending, Plan};
 use crate::supervised::SupervisedSession;
@@ -213,48 +214,15 @@ impl Executor<'_> {
             variables: &session.config.variables,
             keeps_points: self.record.run().mode == Mode::Pixels,
         };
-        let mut recorded = recorder.record(command, step, &reply);
-        let entered = match command {
-            Command::Type(typing) => Some(("text", &typing.text)),
-            Command::SetValue(set) => Some(("value", &set.value)),
-            _ => None,
-        };
-        match (entered.filter(|(_, text)| !text.is_empty()), &reply.recording) {
-            (Some((key, password)), Some(recording)) if recording.is_password => {
-                let placeholder = self.record.learn(password)?;
-                let repeated =
-                    recorded.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });
-                for step in repeated.into_iter().chain(self.turn.actions.last_mut()) {
-                    step[command.name()][key] = placeholder.as_str().into();
-                }
-            }
-            _ if reply.target().is_none() => self.suspect_a_password(step)?,
-            (Some((key, _)), Some(_)) => self
-                .record
-                .placeholders
-                .note_open_entry(step[command.name()][key].as_str().unwrap_or_default()),
-            _ => {}
-        }
-        self.turn.replay.extend(recorded);
+        recorder.add_to(self.turn, self.record, command, step, &reply)?;
         if reply.changes().is_some() {
             self.carry_over.last_action = Some(Instant::now());
         }
         Ok(reply)
     }
 
-    /// Guesses whether a step that reached no field held a password, from its target's name or prompt line.
     fn suspect_a_password(&mut self, step: &Value) -> Result<()> {
-        for (keys, name, text) in [(&step["type"], "target", "text"), (&step["set-value"], "text", "value")] {
-            let starts = [format!("  [{}] ", keys["id"]), format!("- {{i: {},", keys["id"])];
-            let listed = self.turn.prompt.lines().find(|line| starts.iter().any(|it| line.starts_with(it)));
-            let is_for_one = keys[name].as_str().or(listed).is_some_and(names_a_password);
-            if let Some(text) =
-                keys[text].as_str().filter(|it| is_for_one && !it.is_empty() && !it.contains("${"))
-            {
-                self.record.learn(text)?;
-            }
-        }
-        Ok(())
+        suspect_a_password(step, self.turn, self.record)
     }
 }
 

@@ -44,9 +44,10 @@ impl StepRecorder<'_> {
         let mut keys = step[name].as_object()?.clone();
         let leaves_something = command.is_an_action()
             || command.chooses_the_surface()
-            || matches!(name, "wait" | "assert" | "load-state" | "save-state")
-            || keys.contains_key("out")
-            || keys.contains_key("set");
+            || matches!(name, "wait" | "assert" | "load-state" | "save-state" | "ask")
+            || matches!(command, Command::Route(route) if !route.only_lists())
+            || (name != "record"
+                && ["out", "set", "delete", "clear"].iter().any(|key| keys.contains_key(*key)));
         if !has_acted || !leaves_something {
             return None;
         }
@@ -57,6 +58,19 @@ impl StepRecorder<'_> {
             Command::Tab(_) => None,
             _ => self.retarget(name, &mut keys, &recording, reply)?,
         };
+        // A native list may have been given a part of its option's name.
+        let chosen = reply.get::<ActionResult>().and_then(|it| it.value.as_ref());
+        if let (Command::Select(select), Some(chosen)) = (command, chosen)
+            && let [option] = &select.option[..]
+            && recording.aria.first().is_some_and(|it| it.is_a_native_list)
+            && !step.to_string().contains("${")
+            && option != chosen
+            && !chosen.ends_with('…')
+        {
+            keys.insert("option".into(), json!([self.screen_text(chosen)]));
+        }
+        let mut aria = recording.aria;
+        aria.iter_mut().for_each(|facts| facts.name = self.screen_text(&facts.name));
         let mut expect = recording.effects;
         expect.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
         let goes_by_a_point = keys.contains_key("x") || keys.contains_key("from");
@@ -66,7 +80,7 @@ impl StepRecorder<'_> {
         let step = if reply.ok { step } else { json!({"try": [step]}) };
         let brings = (reply.ok && reply.changes().is_some()).then(|| Trigger::all_of(reply));
         let warning = warning.map(String::from);
-        Some(RecordedStep { step, expect, brings, lands_on, warning, is_late: false })
+        Some(RecordedStep { step, expect, brings, lands_on, warning, is_late: false, aria })
     }
 
     /// Returns a `wait` for effects that came while the model waited. `waited` is the time since the last action.

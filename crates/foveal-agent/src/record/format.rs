@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use foveal_core::error::Error;
+use foveal_core::recording::AriaFacts;
 use foveal_protocol::command::Trigger;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -50,11 +51,13 @@ pub enum Status {
     Failed,
     /// A replay that failed, and that a model then brought to its goal.
     Healed,
+    /// The record of a session, which has no goal to meet.
+    Recorded,
 }
 
 impl Status {
     pub fn reached_the_goal(self) -> bool {
-        matches!(self, Self::Done | Self::Passed | Self::Healed)
+        matches!(self, Self::Done | Self::Passed | Self::Healed | Self::Recorded)
     }
 }
 
@@ -75,6 +78,8 @@ pub struct Run {
     pub on: Option<Map<String, Value>>,
     /// In a proxy's record, the server that it forwarded to.
     pub upstream: Option<String>,
+    /// In a session's record, the session's name.
+    pub session: Option<String>,
     pub options: Options,
     pub vars: BTreeMap<String, String>,
     /// The names of the secrets, without their values.
@@ -225,6 +230,9 @@ pub struct RecordedStep {
     pub is_late: bool,
     /// Why a change of layout would mislead it.
     pub warning: Option<String>,
+    /// For an export as a test: the facts of its target, and of the elements that its checks name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aria: Vec<AriaFacts>,
 }
 
 impl RecordedStep {

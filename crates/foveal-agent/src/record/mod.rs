@@ -3,12 +3,14 @@
 mod folder;
 mod format;
 mod reader;
+mod session;
 mod writer;
 
 pub use folder::Folder;
 pub use format::*;
 pub use reader::{Recorded, turns_in};
 use serde_json::Value;
+pub use session::{CommandTaken, SessionRecord, Shot};
 pub use writer::Record;
 
 /// Returns how an action went, in one line.

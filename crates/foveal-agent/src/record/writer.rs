@@ -99,6 +99,12 @@ impl Record {
         self.save_run()
     }
 
+    /// Records where a session began, once its first command has shown that.
+    pub(crate) fn note_start(&mut self, change: impl FnOnce(&mut Run)) -> Result<()> {
+        change(&mut self.run);
+        self.save_run()
+    }
+
     /// Widens the recorded crop to include this one, since a replay has one crop for all turns.
     pub fn note_crop(&mut self, crop: Option<Rect>, is_first: bool) -> Result<()> {
         let recorded = self.run.options.crop;

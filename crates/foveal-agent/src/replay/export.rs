@@ -1,4 +1,4 @@
-//! Exports a run as a `do` file, with its recorded effects as assertions.
+//! Exports a run as a `do` file or a Playwright test, with its recorded effects as assertions.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -33,6 +33,11 @@ impl Replay {
             ));
         }
         let plan = ReplayPlan::of(&self.recorded, config.open.as_ref())?;
+        if [".ts", ".js", ".mjs"].iter().any(|ending| name.ends_with(ending)) {
+            let (text, warnings) = super::playwright::test_for(run, config.open.as_ref(), &plan)?;
+            write_whole(&file, text.as_bytes())?;
+            return Ok(Summary { ok: true, path: Some(file), warnings, ..Summary::default() });
+        }
         let comment = |text: &str| format!("# {}\n", inert(&shortened(&one_line(text), 200)));
         let mut text = comment(&format!("Goal: {}", run.goal));
         let mut warnings = plan.warnings(&self.recorded);

@@ -5,6 +5,7 @@ mod export;
 mod follow;
 mod heal;
 mod plan;
+mod playwright;
 
 use std::path::Path;
 

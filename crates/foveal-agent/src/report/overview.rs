@@ -17,7 +17,7 @@ pub fn of_run(run: &Run, layout: &ReportLayout) -> Markup {
     let (outcome, heading) = (&run.outcome, shortened(&run.goal, LONGEST_HEADING));
     html! {
         header.stack {
-            p.muted { (byline(if run.upstream.is_some() { "foveal proxy" } else { "foveal run" }, run)) }
+            p.muted { (byline(command_of(run), run)) }
             h1.said { (heading) }
             @if heading != run.goal { (fold("The whole goal", &run.goal, LONGEST_TEXT)) }
             @if let Some(persona) = &run.persona {
@@ -88,9 +88,20 @@ fn report_in(subfolder: &str) -> String {
     format!("./{}/{REPORT_FILE}", encoded.collect::<String>())
 }
 
+fn command_of(run: &Run) -> &'static str {
+    match run {
+        Run { upstream: Some(_), .. } => "foveal proxy",
+        Run { session: Some(_), .. } => "foveal record",
+        _ => "foveal run",
+    }
+}
+
 fn byline(kind: &str, run: &Run) -> String {
-    let mode =
-        if run.upstream.is_some() { String::new() } else { format!("{:?} mode", run.mode).to_lowercase() };
+    let mode = if run.upstream.is_some() || run.session.is_some() {
+        String::new()
+    } else {
+        format!("{:?} mode", run.mode).to_lowercase()
+    };
     let parts = [kind, &words::moment(&run.started), &run.model, &mode];
     parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" · ")
 }
@@ -123,8 +134,10 @@ fn figures(turns: u64, usage: Usage, seconds: f64) -> Markup {
     html! {
         (figure("Turns", &words::grouped(turns)))
         (figure("Time", &words::duration(seconds * 1000.0)))
-        (figure("Tokens in", &words::tokens(usage.input, usage)))
-        (figure("Tokens out", &words::tokens(usage.output, usage)))
+        @if usage.total() > 0 {
+            (figure("Tokens in", &words::tokens(usage.input, usage)))
+            (figure("Tokens out", &words::tokens(usage.output, usage)))
+        }
     }
 }
 

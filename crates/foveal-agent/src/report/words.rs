@@ -42,6 +42,7 @@ pub fn status_label(status: Status) -> StatusLabel {
         Status::Error => ("Error", Tone::Bad, "The run could not go on."),
         Status::Passed => ("Passed", Tone::Good, "Every replayed step had its recorded effect."),
         Status::Failed => ("Failed", Tone::Bad, "A replayed step did not have its recorded effect."),
+        Status::Recorded => ("Recorded", Tone::Good, "These are the commands that the session was given."),
         Status::Healed => {
             ("Healed", Tone::Warn, "The replay failed, and a model took it from there to the goal.")
         }

@@ -1,6 +1,7 @@
 // Scrolls to a box that is only a part of an element, and out from under the bars that stick to a scroller's edges.
 
 import { elementAt, flatClosest, flatContains, flatParent } from "../flat-tree.js";
+import { nodeFor } from "../registry.js";
 import { edgesOf, meets, overlap, pageScroller, scrollStateOf, viewportEdges } from "../walk/clip.js";
 
 /** @import { Edges } from "../walk/node.js" */
@@ -75,4 +76,13 @@ export function scrollClear(element, measure) {
       if (gap !== null) scroller.scrollBy({ [isDown ? "top" : "left"]: (isDown ? y : x) - gap, behavior: "instant" });
     }
   }
+}
+
+/**
+ * @param {number} id
+ * @param {[number, number]} offset
+ */
+export function setScrollOffset(id, [x, y]) {
+  const { element } = nodeFor(id);
+  (element === document.documentElement ? pageScroller() : element).scrollTo({ left: x, top: y, behavior: "instant" });
 }

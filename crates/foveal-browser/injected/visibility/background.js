@@ -42,7 +42,7 @@ export function hasDarkScheme({ colorScheme }) {
 }
 
 /** Returns the colour behind the root element, or null if it is unknown. */
-function canvasColour() {
+export function canvasColour() {
   const isDark = hasDarkScheme(getComputedStyle(document.documentElement));
   // A frame is transparent unless its colour scheme differs from that of its element.
   if (window !== top && (!frameBackground || frameBackground.isDark === isDark)) return frameBackground?.colour ?? null;

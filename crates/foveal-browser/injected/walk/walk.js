@@ -204,7 +204,7 @@ export class Walk {
 
     const staysInSentence =
       isInline && nodes.length === 1 && tag !== "label" && nodes[0].text !== "" && nodes[0].value === null;
-    if (staysInSentence && !kind?.[0].match(/btn|chk|radio/)) flow.addInline(nodes[0]);
+    if (staysInSentence && !kind?.[0].match(/btn|chk|radio|cell/)) flow.addInline(nodes[0]);
     else if (nodes.length) flow.addBlock(nodes);
     else if (!isInline && !floats) flow.addUnmeasured(" ");
   }

@@ -1,4 +1,4 @@
-//! Calls to the browser as a whole: its targets, its command line and its cookies.
+//! Calls to the browser as a whole: its targets, its command line, its permissions and its cookies.
 
 use std::collections::BTreeSet;
 
@@ -26,16 +26,52 @@ impl Connection {
         Ok(all["targetInfos"].as_array().into_iter().flatten().map(|it| text_of(&it["targetId"])).collect())
     }
 
+    pub async fn major_version(&self) -> Result<String, CdpError> {
+        let version: Value = self.browser().call("Browser.getVersion", json!({})).await?;
+        Ok(text_of(&version["product"]).split(['/', '.']).nth(1).unwrap_or_default().into())
+    }
+
+    /// Gives the session cookies and storage of its own, which end with the connection.
+    pub async fn isolate(&self) -> Result<(), CdpError> {
+        let made: Value =
+            self.browser().call("Target.createBrowserContext", json!({"disposeOnDetach": true})).await?;
+        self.keep_to_context(text_of(&made["browserContextId"]));
+        // The context gets a window, and the session's tabs stay behind this one.
+        self.create_target(true).await.map(drop)
+    }
+
+    /// Replaces what was granted and refused before, for every origin.
+    pub async fn set_permissions(&self, permissions: &[(&str, bool)]) -> Result<(), CdpError> {
+        self.browser().run("Browser.resetPermissions", self.in_context(json!({}))).await?;
+        for &(name, is_granted) in permissions {
+            let params = json!({"permission": {"name": name}, "setting": if is_granted { "granted" } else { "denied" }});
+            self.browser().run("Browser.setPermission", self.in_context(params)).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns the target id, the title and the URL of each tab that shows a web page or a file.
+    pub async fn pages(&self) -> Result<Vec<[String; 3]>, CdpError> {
+        let all: Value = self.browser().call("Target.getTargets", json!({})).await?;
+        let pages = all["targetInfos"].as_array().into_iter().flatten().filter(|it| it["type"] == "page");
+        let pages = pages.map(|it| ["targetId", "title", "url"].map(|key| text_of(&it[key])));
+        Ok(pages.filter(|[_, _, url]| url.starts_with("http") || url.starts_with("file:")).collect())
+    }
+
+    pub fn detach(&self, session: &str) -> impl Future<Output = Result<(), CdpError>> {
+        self.browser().run("Target.detachFromTarget", json!({"sessionId": session}))
+    }
+
     pub async fn title_and_url(&self, target: &str) -> Result<[String; 2], CdpError> {
         let info: Value = self.browser().call("Target.getTargetInfo", json!({"targetId": target})).await?;
         Ok(["title", "url"].map(|key| text_of(&info["targetInfo"][key])))
     }
 
     /// Opens a blank tab, and returns its target id.
-    pub async fn create_target(&self, in_background_window: bool) -> Result<String, CdpError> {
-        let mut params = json!({"url": "about:blank"});
-        if in_background_window {
-            (params["newWindow"], params["background"]) = (true.into(), true.into());
+    pub async fn create_target(&self, is_in_the_background: bool) -> Result<String, CdpError> {
+        let mut params = self.in_context(json!({"url": "about:blank"}));
+        if is_in_the_background {
+            params["background"] = true.into();
         }
         Ok(text_of(&self.browser().call::<Value>("Target.createTarget", params).await?["targetId"]))
     }
@@ -55,39 +91,39 @@ impl Connection {
         struct Found {
             cookies: Vec<Cookie>,
         }
-        Ok(self.browser().call::<Found>("Storage.getCookies", json!({})).await?.cookies)
+        Ok(self.browser().call::<Found>("Storage.getCookies", self.in_context(json!({}))).await?.cookies)
     }
 
     pub async fn set_cookies(&self, cookies: &[Cookie]) -> Result<(), CdpError> {
         let cookies: Vec<Value> = cookies.iter().map(Cookie::as_param).collect();
-        self.browser().run("Storage.setCookies", json!({"cookies": cookies})).await
+        self.browser().run("Storage.setCookies", self.in_context(json!({"cookies": cookies}))).await
     }
 }
 
 /// A cookie as the browser reports it, which is also how a saved login stores it.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cookie {
-    name: String,
-    value: String,
+    pub name: String,
+    pub value: String,
     pub domain: String,
-    path: String,
+    pub path: String,
     /// In seconds since 1970; -1 for one that ends with the browser.
     #[serde(default = "until_closed")]
-    expires: f64,
+    pub expires: f64,
     #[serde(default)]
-    http_only: bool,
+    pub http_only: bool,
     #[serde(default)]
-    secure: bool,
+    pub secure: bool,
     #[serde(default = "lax")]
-    same_site: String,
+    pub same_site: String,
     #[serde(
         default,
         rename = "foveal_partition",
         alias = "partitionKey",
         skip_serializing_if = "Value::is_null"
     )]
-    partition: Value,
+    pub partition: Value,
 }
 
 fn until_closed() -> f64 {
@@ -99,6 +135,15 @@ fn lax() -> String {
 }
 
 impl Cookie {
+    pub fn goes_to(&self, host: &str) -> bool {
+        format!(".{host}").ends_with(&format!(".{}", self.domain.trim_start_matches('.')))
+    }
+
+    /// Returns the cookie that removes this one when it is set.
+    pub fn expired(self) -> Self {
+        Self { expires: 1.0, ..self }
+    }
+
     fn as_param(&self) -> Value {
         let mut param =
             json!({"name": self.name, "value": self.value, "domain": self.domain, "path": self.path});

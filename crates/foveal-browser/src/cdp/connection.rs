@@ -63,6 +63,8 @@ struct State {
     waiting: HashMap<u64, (String, oneshot::Sender<CallResult>)>,
     listeners: HashMap<String, Listener>,
     closed: bool,
+    /// The browser context that the session keeps to, if that is not the default one.
+    context: Option<String>,
 }
 
 #[derive(Clone)]
@@ -85,6 +87,22 @@ impl Connection {
     /// Returns the session that addresses the browser itself.
     pub(super) fn browser(&self) -> Session {
         self.session(BROWSER)
+    }
+
+    pub(super) fn keep_to_context(&self, context: String) {
+        lock(&self.state).context = Some(context);
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        lock(&self.state).context.is_some()
+    }
+
+    /// Adds the session's browser context to a call's parameters.
+    pub(super) fn in_context(&self, mut params: Value) -> Value {
+        if let Some(context) = &lock(&self.state).context {
+            params["browserContextId"] = context.as_str().into();
+        }
+        params
     }
 
     /// Sends a call at once, so consecutive calls arrive in order even if no response is awaited.

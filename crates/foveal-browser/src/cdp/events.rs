@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::connection::{BROWSER, Event};
+use super::interception::handle_paused_request;
+use super::network::handle_network_event;
 use super::runtime::WORLD_NAME;
-use super::{CdpError, Context, FileInput, Session, text_of, without_stack};
+use super::workers::{attach_shared_worker, prepare_worker};
+use super::{CdpError, Context, FileInput, Session, SessionKind, Settings, text_of, without_stack};
 use crate::bundle;
 use crate::page::console_log::ConsoleLog;
 use crate::page::dialog::Dialog;
 use crate::page::navigation::LoadState;
-use crate::page::network::{FailedRequest, NewRequest, RequestKind, Requests};
 use crate::page::tab::{Tab, TabState};
 use crate::page::tabs::Tabs;
 use crate::page::uploads::FileChooser;
@@ -31,17 +32,17 @@ pub async fn attach_browser(tabs: &Arc<Tabs>) -> Result<(), CdpError> {
             tabs.changed.send_replace(());
         }
     });
-    let pages = json!([{"type": "page"}, {"exclude": true}]);
     if tabs.is_ours {
         // New tabs start paused, so that a popup runs nothing before our scripts.
+        let filter = json!([{"type": "page"}, {"type": "shared_worker"}, {"exclude": true}]);
         let params =
-            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages});
+            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter});
         browser.run("Target.setAutoAttach", params).await?;
         // A print dialog begins as a target of another type, and so is not attached as a tab is.
         let filter = json!([{"type": "page"}, {"type": "other"}, {"exclude": true}]);
         browser.post("Target.setDiscoverTargets", json!({"discover": true, "filter": filter}));
     } else {
-        let params = json!({"discover": true, "filter": pages});
+        let params = json!({"discover": true, "filter": [{"type": "page"}, {"exclude": true}]});
         browser.run("Target.setDiscoverTargets", params).await?;
     }
     let downloads = &tabs.shared().downloads;
@@ -64,6 +65,9 @@ fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
         "Target.attachedToTarget" if info["type"] == "page" => {
             tabs.add(target?, params["sessionId"].as_str()?)
         }
+        "Target.attachedToTarget" if info["type"] == "shared_worker" => {
+            attach_shared_worker(tabs, &tabs.connection.session(params["sessionId"].as_str()?))
+        }
         "Target.targetCreated" => {
             let is_our_popup = tabs.shared().tabs.iter().any(|tab| info["openerId"] == tab.target);
             tabs.adopt_if_needed(target.filter(|_| is_our_popup)?);
@@ -77,6 +81,8 @@ fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
         }
         "Target.targetDestroyed" => tabs.shared().print_dialogs.retain(|it| params["targetId"] != *it),
         "Target.detachedFromTarget" => {
+            let worker = tabs.shared().worker_sessions.extract_if(.., |it| params["sessionId"] == *it).next();
+            worker.inspect(|session| tabs.connection.abandon(session));
             let tab = tabs.shared().tabs.iter().find(|tab| params["sessionId"] == tab.session.id).cloned()?;
             tabs.note_closed(&tab);
         }
@@ -98,6 +104,11 @@ fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
 pub fn attach_tab(tab: &Arc<Tab>, tabs: &Tabs) {
     // The page must act as if it had the focus, even in the background or with no window.
     tab.session.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+    if !tabs.is_ours {
+        // A tab behind another is painted once a second, unless it is being filmed. The frames themselves are not needed.
+        tab.session
+            .post("Page.startScreencast", json!({"maxWidth": 8, "maxHeight": 8, "everyNthFrame": i32::MAX}));
+    }
     prepare_session(tab, tabs, &tab.session);
 }
 
@@ -111,21 +122,12 @@ fn listen_for_tab(tab: &Arc<Tab>, session: &Session) {
     });
 }
 
-/// A service worker makes a page's requests anew, so it is the one that must add the headers.
-fn prepare_service_worker(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
-    listen_for_tab(tab, session);
-    tab.state().worker_sessions.push(session.id.clone());
-    tabs.shared().settings.post_to_worker(session);
-    session.post("Runtime.runIfWaitingForDebugger", json!({}));
-}
-
 /// Sets up the tab's own session, or that of a frame in another process.
 fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
     listen_for_tab(tab, session);
     // Scripts also run immediately, in the blank document that a popup or an adopted tab already has.
     let script =
         |source: &str, world: &str| json!({"source": source, "worldName": world, "runImmediately": true});
-    // Chromium pauses a new worker even if the filter leaves it out, so we attach in order to resume it.
     let children =
         json!([{"type": "iframe"}, {"type": "worker"}, {"type": "service_worker"}, {"exclude": true}]);
     let steps = [
@@ -133,10 +135,6 @@ fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
         ("Page.enable", json!({})),
         ("Runtime.enable", json!({})),
         ("Performance.enable", json!({})),
-        (
-            "Network.enable",
-            json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}),
-        ),
         ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::HOOKS, "")),
         ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::ISOLATED, WORLD_NAME)),
         (
@@ -144,19 +142,17 @@ fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
             json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": children}),
         ),
     ];
-    let settings = tabs.shared().settings.calls(session.id == tab.session.id);
-    for (method, params) in steps.into_iter().chain(settings) {
-        session.post(method, params);
-    }
+    let is_a_tab = session.id == tab.session.id;
+    session.follow_requests(is_a_tab);
+    steps.into_iter().for_each(|(method, params)| session.post(method, params));
+    let kind = if is_a_tab { SessionKind::Tab } else { SessionKind::Frame };
+    tabs.shared().settings.post_changes(&Settings::default(), session, kind);
     session.post("Runtime.runIfWaitingForDebugger", json!({}));
 }
 
 fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
     match event.method.split_once('.')? {
-        ("Network", _) => {
-            let failure = handle_network_event(&mut tab.state().requests, event)?;
-            tabs.shared().console_log.request_failed(failure, &tabs.domains);
-        }
+        ("Network", _) => handle_network_event(tabs, Some(tab), event)?,
         ("Page", "javascriptDialogOpening") => {
             let params: Value = event.params()?;
             let texts = ["type", "message", "defaultPrompt"].map(|key| text_of(&params[key]));
@@ -175,7 +171,10 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
             tab.state().popups_asked_for += 1;
             tabs.note_popup_request(event.params::<Value>()?["url"].as_str()?);
         }
-        ("Page", _) if event.session == tab.session.id => handle_load_event(tab, event)?,
+        ("Page", _) if event.session == tab.session.id => {
+            let loader = handle_load_event(tab, event)?;
+            tabs.shared().request_log.begin_page(tab.id, &loader);
+        }
         ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
             let params: Value = event.params()?;
             match hooks_report(&params) {
@@ -190,25 +189,19 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
             let origin = handle_context_event(tab, event)?;
             tabs.shared().origins.extend(Some(origin).filter(|origin| origin.starts_with("http")));
         }
-        ("Fetch", _) => {
-            let (paused, is_stub) = (event.params::<Value>()?, tab.state().is_stub);
-            let (method, params) = match is_stub {
-                true => (
-                    "Fetch.fulfillRequest",
-                    json!({"requestId": paused["requestId"], "responseCode": 200, "body": "PHA+"}),
-                ),
-                false => tabs.shared().settings.resume(event.method, &paused),
-            };
-            tab.connection.session(event.session).post(method, params);
+        ("Fetch", _) if tab.state().is_stub => {
+            let params = json!({"requestId": event.params::<Value>()?["requestId"], "responseCode": 200, "body": "PHA+"});
+            tab.connection.session(event.session).post("Fetch.fulfillRequest", params);
         }
+        ("Fetch", _) => handle_paused_request(tabs, tab.connection.session(event.session), event)?,
         ("Target", "attachedToTarget") => {
             let params: Value = event.params()?;
             let (info, session) =
                 (&params["targetInfo"], tab.connection.session(params["sessionId"].as_str()?));
-            if info["type"] == "worker" {
-                session.post("Runtime.runIfWaitingForDebugger", json!({}));
-            } else if info["type"] == "service_worker" {
-                prepare_service_worker(tab, tabs, &session);
+            if info["type"] != "iframe" {
+                listen_for_tab(tab, &session);
+                tab.state().worker_sessions.push(session.id.clone());
+                prepare_worker(tabs, &session);
             } else {
                 prepare_session(tab, tabs, &session);
                 tab.state().frame_sessions.insert(info["targetId"].as_str()?.to_owned(), session.id);
@@ -228,7 +221,8 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
     Some(())
 }
 
-fn handle_load_event(tab: &Tab, event: &Event) -> Option<()> {
+/// Returns the loader of a main document that has just begun.
+fn handle_load_event(tab: &Tab, event: &Event) -> Option<String> {
     let TabState { load, requests, scripts_to_remove, .. } = &mut *tab.state();
     let params: Value = event.params()?;
     let is_main = params["frameId"] == tab.target || params["frame"]["id"] == tab.target;
@@ -246,7 +240,9 @@ fn handle_load_event(tab: &Tab, event: &Event) -> Option<()> {
             load.state = LoadState::Parsing;
             load.url = params["frame"]["url"].as_str()?.to_owned();
             load.unreachable = params["frame"]["unreachableUrl"].as_str().map(String::from);
-            requests.forget_earlier_documents(params["frame"]["loaderId"].as_str()?);
+            let loader = params["frame"]["loaderId"].as_str()?;
+            requests.forget_earlier_documents(loader);
+            return Some(loader.into());
         }
         "Page.navigatedWithinDocument" if is_main && load.state == LoadState::Requested => {
             load.state = LoadState::Ready
@@ -263,7 +259,7 @@ fn handle_load_event(tab: &Tab, event: &Event) -> Option<()> {
         "Page.frameDetached" => requests.forget_frame(params["frameId"].as_str()?),
         _ => {}
     }
-    Some(())
+    None
 }
 
 /// Keeps the tab's worlds up to date. Returns the origin of a document that has just begun.
@@ -316,58 +312,4 @@ fn file_chooser(tab: &Tab, event: &Event) -> Option<FileChooser> {
     let input =
         FileInput { session: tab.connection.session(event.session), node: params["backendNodeId"].as_u64()? };
     Some(FileChooser { input, is_unreported: true })
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct NetworkEvent {
-    request_id: String,
-    loader_id: String,
-    frame_id: String,
-    r#type: String,
-    request: Option<RequestLine>,
-    response: Option<Response>,
-    error_text: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Response {
-    status: u16,
-}
-
-#[derive(Deserialize)]
-struct RequestLine {
-    method: String,
-    url: String,
-}
-
-/// Returns the request if the event says that it failed.
-fn handle_network_event(requests: &mut Requests, event: &Event) -> Option<FailedRequest> {
-    match event.method {
-        "Network.requestWillBeSent" => {
-            let params: NetworkEvent = event.params()?;
-            let kind = match params.r#type.as_str() {
-                // A worker's script has no loader, and ends in a session that is not ours.
-                _ if params.loader_id.is_empty() => return None,
-                "Fetch" | "XHR" => RequestKind::Fetch,
-                "Image" => RequestKind::Image,
-                "Document" | "Script" | "Stylesheet" | "Font" => RequestKind::Resource,
-                _ => return None,
-            };
-            let RequestLine { method, url } = params.request?;
-            let (session, frame, loader) = (event.session.to_owned(), params.frame_id, params.loader_id);
-            requests.start(params.request_id, NewRequest { kind, method, url, session, frame, loader });
-            None
-        }
-        "Network.responseReceived" | "Network.dataReceived" => {
-            let params: NetworkEvent = event.params()?;
-            requests.receive(&params.request_id, params.response.map(|it| it.status))
-        }
-        "Network.loadingFinished" | "Network.loadingFailed" => {
-            let params: NetworkEvent = event.params()?;
-            // An aborted request was cancelled by the page itself.
-            requests.finish(&params.request_id, params.error_text.filter(|it| it != "net::ERR_ABORTED"))
-        }
-        _ => None,
-    }
 }

@@ -1,4 +1,4 @@
-//! Real mouse and key input. Pages see the key codes of a US layout, and any other character as text.
+//! Real mouse, touch and key input. Pages see the key codes of a US layout, and any other character as text.
 
 use foveal_core::geometry::Point;
 use foveal_core::keys::{Chord, Key, Modifier};
@@ -181,9 +181,36 @@ fn mouse_events(at: Point, gesture: &Gesture, held_keys: &[Modifier]) -> Vec<Val
     events
 }
 
+/// Returns nothing for what a finger cannot do, such as hovering.
+fn touch_events(at: Point, gesture: &Gesture, held_keys: &[Modifier]) -> Option<Vec<Value>> {
+    let (kinds, own_keys) = match gesture {
+        Gesture::Click { button: Button::Left, count, modifiers } => {
+            (["touchStart", "touchEnd"].repeat(usize::from(*count)), &modifiers[..])
+        }
+        Gesture::DragStart => (vec!["touchStart"], &[][..]),
+        Gesture::DragMove => (vec!["touchMove"], &[][..]),
+        Gesture::DragEnd => (vec!["touchEnd"], &[][..]),
+        _ => return None,
+    };
+    let event = |kind: &str| {
+        let points = Vec::from_iter((kind != "touchEnd").then(|| json!({"x": at.x, "y": at.y})));
+        json!({"type": kind, "touchPoints": points, "modifiers": modifier_bits(held_keys) | modifier_bits(own_keys)})
+    };
+    Some(kinds.into_iter().map(event).collect())
+}
+
 impl Session {
-    pub async fn point(&self, at: Point, gesture: &Gesture, held_keys: &[Modifier]) -> Result<(), CdpError> {
-        self.dispatch("Input.dispatchMouseEvent", mouse_events(at, gesture, held_keys)).await
+    pub fn point(
+        &self,
+        at: Point,
+        gesture: &Gesture,
+        held_keys: &[Modifier],
+        by_touch: bool,
+    ) -> impl Future<Output = Result<(), CdpError>> + use<> {
+        match touch_events(at, gesture, held_keys).filter(|_| by_touch) {
+            Some(events) => self.dispatch("Input.dispatchTouchEvent", events),
+            None => self.dispatch("Input.dispatchMouseEvent", mouse_events(at, gesture, held_keys)),
+        }
     }
 
     pub fn change_held_keys(
@@ -206,12 +233,6 @@ impl Session {
     ) -> impl Future<Output = Result<(), CdpError>> + use<> {
         let sent: Vec<_> = events.into_iter().map(|event| self.run(method, event)).collect();
         try_join_all(sent).map_ok(drop)
-    }
-
-    pub fn release_button(&self, at: Point) {
-        for event in mouse_events(at, &Gesture::DragEnd, &[]) {
-            self.post("Input.dispatchMouseEvent", event);
-        }
     }
 
     pub async fn insert_text(&self, text: &str) -> Result<(), CdpError> {

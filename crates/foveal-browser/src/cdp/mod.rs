@@ -8,17 +8,21 @@ mod connection;
 pub mod events;
 mod files;
 mod input;
+mod interception;
+mod network;
 mod runtime;
 mod session;
 mod settings;
 pub mod transport;
+mod workers;
 
 pub use browser::Cookie;
 pub use connection::{CdpError, Connection};
 pub use files::{DragStage, FileInput};
+pub use interception::Interception;
 pub use runtime::{AddedScript, Context, Evaluated, RemoteValue};
 pub use session::{Clip, Session};
-pub use settings::Settings;
+pub use settings::{SessionKind, Settings};
 
 /// Returns a JSON string's text, or an empty string for any other value.
 fn text_of(value: &serde_json::Value) -> String {

@@ -1,62 +1,48 @@
-//! What `open` sets on every tab and frame: the screen, the locale, and headers for an origin.
+//! What `open` and `emulate` set on every tab, frame and worker, as the calls that put it into effect.
 
-use std::collections::BTreeMap;
-
-use base64::Engine;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
-use foveal_protocol::command::{ColorScheme, Open};
+use foveal_protocol::command::{Emulation, Media};
+use foveal_protocol::devices::{Device, System};
 use serde_json::{Value, json};
-use url::Url;
 
-use super::{CdpError, Session};
+use super::{CdpError, Interception, Session};
+use crate::bundle;
 
-/// What is not set stays as the browser has it.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Settings {
-    pub viewport: Option<Size>,
-    scale: Option<f64>,
-    insecure: bool,
-    locale: Option<String>,
-    timezone: Option<String>,
-    color_scheme: Option<ColorScheme>,
-    /// Extra headers by origin, so that a key never goes to a third party.
-    headers: BTreeMap<String, BTreeMap<String, String>>,
-    proxy_login: Option<(String, String)>,
+type Call = (&'static str, Value);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SessionKind {
+    Tab,
+    /// A frame that runs in a process of its own.
+    Frame,
+    Worker,
 }
 
-fn unescaped(text: &str) -> String {
-    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+/// What is not set stays as the browser has it. The emulation has been validated.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    /// The size of a page in a browser with no window.
+    pub usual_viewport: Option<Size>,
+    pub emulation: Emulation,
+    pub insecure: bool,
+    pub interception: Interception,
+    /// The browser's major version, once a device has needed it.
+    pub version: String,
 }
 
 impl Settings {
-    /// Returns these settings, overridden by those that `open` gives.
-    pub fn updated(&self, open: &Open) -> Result<Self> {
-        let mut headers = self.headers.clone();
-        let basic = |auth: &String| {
-            ("authorization".into(), format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(auth)))
-        };
-        for (name, value) in open.headers()?.into_iter().chain(open.auth.as_ref().map(basic)) {
-            headers.entry(origin_of(&open.url)).or_default().insert(name.to_lowercase(), value);
-        }
-        let proxy = open.proxy()?.filter(|proxy| !proxy.username().is_empty());
-        let proxy_login =
-            proxy.map(|it| (unescaped(it.username()), unescaped(it.password().unwrap_or_default())));
-        Ok(Self {
-            viewport: open.viewport.or(self.viewport),
-            scale: open.scale.or(self.scale),
-            insecure: open.insecure || self.insecure,
-            locale: open.locale.as_ref().map(|tag| tag.replace('_', "-")).or(self.locale.clone()),
-            timezone: open.timezone.clone().or(self.timezone.clone()),
-            color_scheme: open.color_scheme.or(self.color_scheme),
-            headers,
-            proxy_login: proxy_login.or(self.proxy_login.clone()),
-        })
+    pub fn device(&self) -> Option<Device> {
+        self.emulation.device().ok()?
+    }
+
+    pub fn viewport(&self) -> Option<Size> {
+        self.emulation.viewport.or(self.device().map(|it| it.screen)).or(self.usual_viewport)
     }
 
     /// Applies to a tab what differs from `old`, and fails if the browser refuses it.
     pub async fn apply_changes(&self, old: &Self, tab: &Session) -> Result<()> {
-        for (method, params) in self.changes(old) {
+        for (method, params) in self.changes(old, SessionKind::Tab) {
             match tab.run(method, params).await {
                 Err(CdpError::Refused(why)) if why.contains("Invalid") => {
                     return Err(Error::bad_input(why, "check --locale and --timezone"));
@@ -68,88 +54,114 @@ impl Settings {
         Ok(())
     }
 
-    /// Sends to a tab what differs from `old`, and ignores the responses.
-    pub fn post_changes(&self, old: &Self, tab: &Session) {
-        self.changes(old).into_iter().for_each(|(method, params)| tab.post(method, params));
+    /// Sends what differs from `old`, and ignores the responses.
+    pub fn post_changes(&self, old: &Self, session: &Session, kind: SessionKind) {
+        self.changes(old, kind).into_iter().for_each(|(method, params)| session.post(method, params));
     }
 
-    fn changes(&self, old: &Self) -> Vec<(&'static str, Value)> {
-        let old = old.calls(true);
-        self.calls(true).into_iter().filter(|call| !old.contains(call)).collect()
+    fn changes(&self, old: &Self, kind: SessionKind) -> Vec<Call> {
+        let old = old.calls(kind);
+        self.calls(kind).into_iter().filter(|call| !old.contains(call)).collect()
     }
 
-    /// Returns the calls that put the settings into effect on a session.
-    pub(super) fn calls(&self, is_tab: bool) -> Vec<(&'static str, Value)> {
-        let mut calls = Vec::new();
-        if is_tab && (self.viewport.is_some() || self.scale.is_some()) {
-            // A size of zero keeps the window's own size.
-            let Size { width, height } = self.viewport.unwrap_or(Size { width: 0, height: 0 });
-            let mut metrics =
-                json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height});
-            (metrics["deviceScaleFactor"], metrics["mobile"]) =
-                (self.scale.unwrap_or(0.0).into(), false.into());
-            calls.push(("Emulation.setDeviceMetricsOverride", metrics));
+    /// Returns a call for every setting, also for one that is not set, so that a change can undo it.
+    fn calls(&self, kind: SessionKind) -> Vec<Call> {
+        let emulation = &self.emulation;
+        let clock =
+            format!("({})({})", *bundle::FIX_CLOCK, json!(emulation.fixed_time().unwrap_or_default()));
+        let mut calls = Vec::from(self.interception.calls());
+        calls.push(self.network_conditions());
+        if kind == SessionKind::Worker {
+            calls.push(("Runtime.evaluate", json!({"expression": clock})));
+            return calls;
         }
-        if is_tab && self.insecure {
-            calls.push(("Security.setIgnoreCertificateErrors", json!({"ignore": true})));
+        if kind == SessionKind::Tab {
+            calls.extend([
+                self.screen(),
+                ("Security.setIgnoreCertificateErrors", json!({"ignore": self.insecure})),
+            ]);
         }
-        if let Some(locale) = &self.locale {
-            calls.push(("Emulation.setLocaleOverride", json!({"locale": locale})));
-            calls
-                .push(("Emulation.setUserAgentOverride", json!({"userAgent": "", "acceptLanguage": locale})));
-        }
-        calls.extend(
-            self.timezone.iter().map(|zone| ("Emulation.setTimezoneOverride", json!({"timezoneId": zone}))),
-        );
-        if let Some(scheme) = self.color_scheme {
-            calls.push((
+        let locale = emulation.locale.as_ref().map(|tag| tag.replace('_', "-"));
+        let preferences = [
+            emulation.color_scheme.map(|it| json!({"name": "prefers-color-scheme", "value": it})),
+            emulation.reduced_motion.map(|is_on| json!({"name": "prefers-reduced-motion", "value": if is_on { "reduce" } else { "no-preference" }})),
+        ];
+        let media = if emulation.media == Some(Media::Print) { "print" } else { "" };
+        calls.extend([
+            (
+                "Emulation.setTouchEmulationEnabled",
+                json!({"enabled": self.device().is_some(), "maxTouchPoints": 5}),
+            ),
+            ("Emulation.setLocaleOverride", json!({"locale": locale.as_deref().unwrap_or_default()})),
+            self.user_agent(locale),
+            (
+                "Emulation.setTimezoneOverride",
+                json!({"timezoneId": emulation.timezone.as_deref().unwrap_or_default()}),
+            ),
+            (
                 "Emulation.setEmulatedMedia",
-                json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
-            ));
-        }
-        calls.extend(self.interception());
+                json!({"media": media, "features": Vec::from_iter(preferences.into_iter().flatten())}),
+            ),
+            match emulation.place().unwrap_or_default() {
+                Some([latitude, longitude]) => (
+                    "Emulation.setGeolocationOverride",
+                    json!({"latitude": latitude, "longitude": longitude, "accuracy": 10}),
+                ),
+                None => ("Emulation.clearGeolocationOverride", json!({})),
+            },
+            // A later script overrides an earlier one.
+            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": clock, "runImmediately": true})),
+        ]);
         calls
     }
 
-    /// Sends a service worker the settings that apply to its requests.
-    pub fn post_to_worker(&self, worker: &Session) {
-        self.interception().into_iter().for_each(|(method, params)| worker.post(method, params));
-    }
-
-    fn interception(&self) -> Option<(&'static str, Value)> {
-        let urls = self.headers.keys().map(|origin| format!("{origin}/*"));
-        let urls = urls.chain(self.proxy_login.as_ref().map(|_| "*".to_owned()));
-        let patterns: Vec<Value> = urls.map(|url| json!({"urlPattern": url})).collect();
-        (!patterns.is_empty())
-            .then(|| ("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": true})))
-    }
-
-    /// Returns the call that resumes a paused request.
-    pub(super) fn resume(&self, method: &str, paused: &Value) -> (&'static str, Value) {
-        let mut params = json!({"requestId": paused["requestId"]});
-        if method == "Fetch.authRequired" {
-            params["authChallengeResponse"] =
-                match self.proxy_login.as_ref().filter(|_| paused["authChallenge"]["source"] == "Proxy") {
-                    Some((user, password)) => {
-                        json!({"response": "ProvideCredentials", "username": user, "password": password})
-                    }
-                    None => json!({"response": "CancelAuth"}),
-                };
-            return ("Fetch.continueWithAuth", params);
+    fn screen(&self) -> Call {
+        let (device, viewport) = (self.device(), self.viewport());
+        let scale = self.emulation.scale.or(device.map(|it| it.scale));
+        if viewport.is_none() && scale.is_none() {
+            return ("Emulation.clearDeviceMetricsOverride", json!({}));
         }
-        if let Some(ours) =
-            self.headers.get(&origin_of(paused["request"]["url"].as_str().unwrap_or_default()))
-        {
-            let theirs = paused["request"]["headers"].as_object().into_iter().flatten();
-            let theirs = theirs.filter(|(name, _)| !ours.contains_key(&name.to_lowercase()));
-            let all = theirs.map(|(name, value)| json!({"name": name, "value": value}));
-            params["headers"] =
-                all.chain(ours.iter().map(|(name, value)| json!({"name": name, "value": value}))).collect();
+        // A size of zero keeps the window's own size.
+        let Size { width, height } = viewport.unwrap_or(Size { width: 0, height: 0 });
+        let mut metrics =
+            json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height});
+        (metrics["deviceScaleFactor"], metrics["mobile"]) =
+            (scale.unwrap_or(0.0).into(), device.is_some().into());
+        if device.is_some() {
+            let (kind, angle) =
+                if width > height { ("landscapePrimary", 90) } else { ("portraitPrimary", 0) };
+            metrics["screenOrientation"] = json!({"type": kind, "angle": angle});
         }
-        ("Fetch.continueRequest", params)
+        ("Emulation.setDeviceMetricsOverride", metrics)
     }
-}
 
-fn origin_of(url: &str) -> String {
-    Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+    fn user_agent(&self, locale: Option<String>) -> Call {
+        let mut params = json!({"userAgent": "", "acceptLanguage": locale.unwrap_or_default()});
+        if let Some(device) = self.device() {
+            let (platform, model, navigator_platform) = match device.system {
+                System::AndroidPhone(model) | System::AndroidTablet(model) => {
+                    ("Android", model, "Linux armv81")
+                }
+                System::IPhone => ("iOS", "iPhone", "iPhone"),
+                System::IPad => ("iOS", "iPad", "iPad"),
+            };
+            let is_a_phone = matches!(device.system, System::AndroidPhone(_) | System::IPhone);
+            (params["userAgent"], params["platform"]) =
+                (device.user_agent(&self.version).into(), navigator_platform.into());
+            params["userAgentMetadata"] = json!({"platform": platform, "platformVersion": "", "architecture": "", "model": model, "mobile": is_a_phone});
+        }
+        ("Emulation.setUserAgentOverride", params)
+    }
+
+    fn network_conditions(&self) -> Call {
+        let speed = self.emulation.speed().unwrap_or_default();
+        let bytes_a_second = |kbps: u32| if kbps == 0 { -1 } else { i64::from(kbps) * 125 };
+        let params = json!({
+            "offline": self.emulation.offline.unwrap_or(false),
+            "latency": speed.latency_ms,
+            "downloadThroughput": bytes_a_second(speed.down_kbps),
+            "uploadThroughput": bytes_a_second(speed.up_kbps),
+        });
+        ("Network.emulateNetworkConditions", params)
+    }
 }

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{self, Message};
 use url::{Position, Url};
 
 use super::Connection;
@@ -29,7 +29,13 @@ pub async fn connect(address: &str) -> Result<Connection> {
         if url.scheme() == "ws" { url.into() } else { discover(url).await.map_err(unreachable)? };
     let (socket, _) = tokio_tungstenite::connect_async_with_config(socket_url, Some(limits()), true)
         .await
-        .map_err(|error| unreachable(error.to_string()))?;
+        .map_err(|error| match error {
+            tungstenite::Error::Http(response) if response.status() == 403 => {
+                Error::new(Code::Denied, "the browser's user did not allow the connection")
+                    .hint("ask them to allow it")
+            }
+            error => unreachable(error.to_string()),
+        })?;
     Ok(from_socket(socket))
 }
 

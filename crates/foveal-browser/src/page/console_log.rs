@@ -1,12 +1,9 @@
-//! Keeps the console's messages, and collects errors and failed requests for the next action's reply.
+//! Keeps the console's messages, and collects its errors for the next action's reply.
 
 use std::collections::VecDeque;
 
-use foveal_core::domains::Domains;
 use foveal_core::surface::ConsoleLevel;
 use foveal_core::text::shortened;
-
-use super::network::FailedRequest;
 
 const MOST_LINES: usize = 5;
 const MESSAGES_KEPT: usize = 200;
@@ -38,7 +35,6 @@ impl Lines {
 #[derive(Default)]
 pub struct ConsoleLog {
     console: Lines,
-    requests: Lines,
     log: VecDeque<Message>,
 }
 
@@ -53,10 +49,6 @@ impl ConsoleLog {
         if matches!(level, "error" | "assert") {
             self.console.add(line);
         }
-        self.note(level, line);
-    }
-
-    fn note(&mut self, level: &str, line: &str) {
         if self.log.len() == MESSAGES_KEPT {
             self.log.pop_front();
         }
@@ -78,18 +70,8 @@ impl ConsoleLog {
             .collect()
     }
 
-    pub fn request_failed(&mut self, FailedRequest { method, url, cause }: FailedRequest, domains: &Domains) {
-        let cause = if domains.allows(&url) { &cause } else { "blocked by --allow-domain" };
-        // The browser asks for this by itself, on every site.
-        if !url.ends_with("/favicon.ico") {
-            let line = format!("{method} {}: {cause}", shortened(&url, 200));
-            self.requests.add(&line);
-            self.note("request", &line);
-        }
-    }
-
-    /// Returns and clears the console errors and the failed requests.
-    pub fn take(&mut self) -> (Vec<String>, Vec<String>) {
-        (self.console.take(), self.requests.take())
+    /// Returns the errors since the last call.
+    pub fn take_errors(&mut self) -> Vec<String> {
+        self.console.take()
     }
 }

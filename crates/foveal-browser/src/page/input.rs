@@ -102,7 +102,7 @@ impl Tab {
             state.button_down_at = matches!(gesture, Gesture::DragStart | Gesture::DragMove).then_some(at);
         }
         let held_keys = self.state().held_keys.clone();
-        self.session.point(at, gesture, &held_keys).await?;
+        self.session.point(at, gesture, &held_keys, self.has_touch()).await?;
         let Some(path) = guard else { return Ok(Delivery::Delivered) };
         match self.call(&path[0].0, "stopGuard", json!([])).await {
             // Only the press itself can have replaced the document so soon.
@@ -114,6 +114,10 @@ impl Tab {
             }
             Err(error) => Err(error.into()),
         }
+    }
+
+    pub fn has_touch(&self) -> bool {
+        self.tabs().is_ok_and(|tabs| tabs.shared().settings.emulation.device.is_some())
     }
 
     /// Input is measured from what a pinch has left in view, not from the page's own viewport.

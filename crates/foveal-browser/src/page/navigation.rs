@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::surface::{HistoryNavigation, SettleTimeouts};
+use foveal_core::surface::{Gesture, HistoryNavigation, SettleTimeouts};
 use foveal_core::text::shortened;
 use futures_util::future::join_all;
 use serde::Deserialize;
@@ -47,6 +47,9 @@ impl Load {
 fn failed_to_load(url: &str, cause: Option<&str>) -> Error {
     let hint = match cause.unwrap_or_default() {
         cause if cause.contains("CERT") => "if you trust it all the same, `open` it with --insecure",
+        cause if cause.contains("DISCONNECTED") => {
+            "if the session is offline, `emulate --offline false` ends that"
+        }
         cause if cause.contains("AUTH") => "it asks for a login: `open` it with --auth USER:PASSWORD",
         cause if cause.contains("PROXY") || cause.contains("TUNNEL") => "check --proxy, and its login",
         _ => "check the address, and that its server is running; then `open` it again",
@@ -125,9 +128,9 @@ impl Tab {
 
     pub fn end_action(&self) {
         self.intercept_file_choosers(false);
-        let mut state = self.state();
+        let (has_touch, mut state) = (self.has_touch(), self.state());
         if let Some(at) = state.button_down_at.take() {
-            self.session.release_button(at);
+            drop(self.session.point(at, &Gesture::DragEnd, &[], has_touch));
         }
         drop(self.session.change_held_keys(&std::mem::take(&mut state.held_keys), &[]));
         state.requests.end_action();

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use foveal_core::text::shortened;
 use tokio::time::Instant;
 
 /// A request this soon after input counts as caused by it, even to an address that the page also polls.
@@ -17,13 +16,6 @@ const POLLED_AFTER: u8 = 2;
 /// An address that is requested this often after one input is being polled too.
 const REPEATS_AFTER_INPUT: u8 = 4;
 const MOST_REMEMBERED: usize = 1000;
-const LONGEST_URL: usize = 2000;
-
-pub struct FailedRequest {
-    pub method: String,
-    pub url: String,
-    pub cause: String,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum RequestKind {
@@ -35,18 +27,10 @@ pub enum RequestKind {
 
 pub struct NewRequest {
     pub kind: RequestKind,
-    pub method: String,
-    pub url: String,
     pub session: String,
     pub frame: String,
     /// Identifies the document that made the request.
     pub loader: String,
-}
-
-impl NewRequest {
-    fn failure(&self, cause: String) -> FailedRequest {
-        FailedRequest { method: self.method.clone(), url: self.url.clone(), cause }
-    }
 }
 
 struct Request {
@@ -123,29 +107,23 @@ impl Requests {
         self.finished_since_input.clear();
     }
 
-    /// Records that headers or data have arrived. Returns the request if its status is an error.
-    pub fn receive(&mut self, id: &str, status: Option<u16>) -> Option<FailedRequest> {
-        let request = self.in_flight.get_mut(id)?;
-        if request.sent.kind == RequestKind::Fetch {
+    /// Records that headers or data have arrived.
+    pub fn receive(&mut self, id: &str) {
+        if let Some(request) = self.in_flight.get_mut(id).filter(|it| it.sent.kind == RequestKind::Fetch) {
             request.expires_at = Some(Instant::now() + SILENCE_AFTER_HEADERS);
         }
-        status.filter(|&status| status >= 400).map(|status| request.sent.failure(status.to_string()))
     }
 
-    /// Records a request's end. Returns the request if it failed.
-    pub fn finish(&mut self, id: &str, error: Option<String>) -> Option<FailedRequest> {
-        let request = self.in_flight.remove(id)?;
-        self.work_event_count += u64::from(request.is_work);
-        if request.is_work {
+    pub fn finish(&mut self, id: &str) {
+        if let Some(request) = self.in_flight.remove(id).filter(|it| it.is_work) {
+            self.work_event_count += 1;
             count(&mut self.finished_since_input, &request.address);
         }
-        error.map(|cause| request.sent.failure(cause))
     }
 
-    pub fn start(&mut self, id: String, mut sent: NewRequest) {
+    pub fn start(&mut self, id: String, method: &str, url: &str, sent: NewRequest) {
         let (is_fetch, is_image) = (sent.kind == RequestKind::Fetch, sent.kind == RequestKind::Image);
-        sent.url = shortened(&sent.url, LONGEST_URL).into();
-        let address = format!("{} {}", sent.method, address_of(&sent.url));
+        let address = format!("{method} {}", address_of(url));
         let reaches =
             |counts: &HashMap<String, u8>, least: u8| counts.get(&address).is_some_and(|&it| it >= least);
         let is_polled = is_fetch

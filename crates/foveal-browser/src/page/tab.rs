@@ -43,7 +43,7 @@ pub struct TabState {
     pub chooser: Option<FileChooser>,
     /// The field that got the last upload, unless that was a drop.
     pub last_file_input: Option<FileInput>,
-    /// The sessions of the service workers that answer its pages' requests.
+    /// The sessions of its pages' workers, and of the service workers that answer their requests.
     pub worker_sessions: Vec<String>,
     /// Injected scripts to remove once the next page has run them.
     pub scripts_to_remove: Vec<AddedScript>,

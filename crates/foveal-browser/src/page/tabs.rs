@@ -1,13 +1,13 @@
 //! The session's tabs, and what they share: settings, native dialogs, downloads and side effects.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::surface::{IdSource, SideEffects, TabInfo};
-use foveal_core::text::shortened;
+use foveal_core::text::{excerpt, shortened};
 use futures_util::future::join_all;
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -19,6 +19,8 @@ use super::downloads::Downloads;
 use super::tab::Tab;
 use super::world::World;
 use crate::cdp::{CdpError, Connection, Settings, events};
+use crate::network::log::RequestLog;
+use crate::network::routes::{HeaderList, Routes};
 
 #[derive(Default)]
 pub struct Shared {
@@ -27,6 +29,8 @@ pub struct Shared {
     visited: Vec<u64>,
     /// The targets that a grid's driver keeps for itself.
     pub ignored_targets: BTreeSet<String>,
+    /// The tabs that were the user's before the session, and that stay open afterwards.
+    pub borrowed_targets: BTreeSet<String>,
     tabs_made: u64,
     opened: Vec<u64>,
     closed: Vec<u64>,
@@ -37,6 +41,12 @@ pub struct Shared {
     pub print_dialogs: BTreeSet<String>,
     pub downloads: Downloads,
     pub console_log: ConsoleLog,
+    pub request_log: RequestLog,
+    pub routes: Routes,
+    /// The headers that a route will set on each response that has yet to come.
+    pub response_changes: HashMap<String, HeaderList>,
+    /// The sessions of shared workers.
+    pub worker_sessions: Vec<String>,
     pub remarks: Vec<String>,
     /// The address of each popup that a page has asked for and that has not opened, and when it asked.
     pub unopened_popups: Vec<(String, Instant)>,
@@ -74,6 +84,11 @@ impl Tabs {
         lock(&self.shared)
     }
 
+    /// Whether its cookies and permissions are the user's own.
+    pub fn shares_a_profile(&self) -> bool {
+        !self.is_ours && !self.connection.is_isolated()
+    }
+
     /// Calls `ready` after each event until it returns a value. Fails if the browser has gone.
     pub async fn until<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<T, CdpError> {
         let mut changed = self.changed.subscribe();
@@ -108,18 +123,54 @@ impl Tabs {
         let mut shared = self.shared();
         shared.visited.retain(|&id| id != tab.id);
         shared.visited.push(tab.id);
-        // Only the front tab of a window is sure to be painted.
-        if self.is_ours || shared.tabs.len() > 1 {
+        // In someone else's browser that would take their keyboard.
+        if self.is_ours {
             tab.session.bring_to_front();
         }
     }
 
     /// Opens a blank tab, which is not reported as a side effect.
     pub async fn create(&self) -> Result<Arc<Tab>, CdpError> {
-        // In someone else's browser it gets its own window: behind their tab it would not be painted, and in
-        // front it would hide that tab.
+        // A click in a window's front tab gives that window the keyboard, so in someone else's browser it stays behind.
         let target = self.connection.create_target(!self.is_ours).await?;
         self.adopt_if_needed(&target);
+        self.set_up(&target).await
+    }
+
+    /// Returns the one tab with this text in its title or URL. If that is the user's own, it joins the session.
+    pub async fn borrow(&self, text: &str) -> Result<Arc<Tab>> {
+        let (mut pages, wanted) = (self.connection.pages().await?, text.to_lowercase());
+        pages.retain(|page| page[1..].iter().any(|it| it.to_lowercase().contains(&wanted)));
+        let is_exact = |page: &[String; 3]| page[1..].iter().any(|it| it.to_lowercase() == wanted);
+        if pages.iter().any(is_exact) {
+            pages.retain(is_exact);
+        }
+        let [target, _, url] = match &pages[..] {
+            [only] => only,
+            [] => {
+                return Err(Error::new(
+                    Code::NotFound,
+                    format!("no open tab has {} in its title or URL", excerpt(text)),
+                )
+                .hint("give other words, or a URL and no --tab"));
+            }
+            several => {
+                let titles = Vec::from_iter(several.iter().take(5).map(|it| excerpt(&it[1]))).join(", ");
+                return Err(Error::new(Code::Ambiguous, format!("{} tabs match: {titles}", several.len()))
+                    .hint("give more of the title or the URL"));
+            }
+        };
+        if let Some(known) = self.shared().tabs.iter().find(|tab| tab.target == *target) {
+            return Ok(known.clone());
+        }
+        self.shared().borrowed_targets.insert(target.clone());
+        self.connection.attach(target).await?;
+        let tab = self.set_up(target).await?;
+        tab.state().load.url.clone_from(url);
+        Ok(tab)
+    }
+
+    async fn set_up(&self, target: &str) -> Result<Arc<Tab>, CdpError> {
         let tab = self.until(|| self.shared().tabs.iter().find(|tab| tab.target == target).cloned()).await?;
         self.shared().opened.retain(|&id| id != tab.id);
         // This is answered only after all the calls that set the tab up.
@@ -134,10 +185,15 @@ impl Tabs {
         }
     }
 
-    /// Closes a tab. It leaves the session at once, however long a frozen one takes to end.
+    /// Closes a tab, or lets go of one that was borrowed. It leaves the session at once, however long a frozen one takes to end.
     pub async fn discard(&self, tab: &Tab) {
         self.forget(tab);
-        let _ = self.connection.close_target(&tab.target).await;
+        let is_borrowed = self.shared().borrowed_targets.contains(&tab.target);
+        let _ = if is_borrowed {
+            self.connection.detach(&tab.session.id).await
+        } else {
+            self.connection.close_target(&tab.target).await
+        };
     }
 
     fn forget(&self, tab: &Tab) {
@@ -218,9 +274,10 @@ impl Tabs {
     pub async fn side_effects(&self) -> SideEffects {
         self.note_blocked_popups();
         let tabs_opened = self.describe(self.newly_opened()).await;
+        let failed_requests = self.failed_requests().await;
         let mut shared = self.shared();
         shared.opened.retain(|id| !tabs_opened.iter().any(|tab| tab.id == *id));
-        let (console_errors, failed_requests) = shared.console_log.take();
+        let console_errors = shared.console_log.take_errors();
         let mut remarks = std::mem::take(&mut shared.remarks);
         remarks.extend(tabs_opened.last().map(|tab| format!("`tab {}` switches to the new tab", tab.id)));
         let tabs_closed = std::mem::take(&mut shared.closed);

@@ -1,6 +1,7 @@
 //! Records an action so that it can be replayed in another session, where ids and positions differ: how to find its
 //! target, and what to check afterwards.
 
+mod aria;
 mod effects;
 mod locator;
 mod quoting;
@@ -8,6 +9,7 @@ mod quoting;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use aria::{AriaFacts, NameSource};
 pub use effects::effects;
 pub use locator::Locator;
 pub use quoting::QuotingRules;
@@ -27,6 +29,8 @@ pub struct Recording {
     pub dropped_on: Option<String>,
     /// The keys of an `assert` step for each effect.
     pub effects: Vec<Value>,
+    /// On a page: the facts of the target, and then of the elements that the effects name.
+    pub aria: Vec<AriaFacts>,
     /// It is sent with the late effects, since a run that joins a session does not know how that was opened.
     pub viewport: Option<Size>,
 }
@@ -46,6 +50,13 @@ impl Recording {
             is_uniform: element.is_some_and(is_uniform),
             is_password: element.is_some_and(|it| it.state.secret),
             dropped_on: dropped_on.and_then(|index| locator::name_alone(scene, index)),
+            aria: target
+                .filter(|&at| {
+                    !scene.tree.document.url.is_empty() && !quoting.secrets.is_in(scene.tree[at].name())
+                })
+                .map(|at| AriaFacts::of(scene, at))
+                .into_iter()
+                .collect(),
             ..Self::default()
         }
     }

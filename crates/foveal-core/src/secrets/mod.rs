@@ -2,8 +2,10 @@
 //!
 //! [`Secret`] finds one value in text. [`Masker`] decides, for a session's passwords, which of those places
 //! came from the password. [`Keys`] is for API keys and tokens, which are masked wherever they stand.
+//! [`Credentials`] is for the cookies and tokens in a page's requests.
 
 mod contexts;
+mod credentials;
 mod echo;
 mod escapes;
 mod html;
@@ -14,6 +16,7 @@ mod secret;
 use std::ops::Range;
 
 pub use contexts::{Contexts, words_before};
+pub use credentials::{Credentials, masked_header, names_a_credential};
 pub use masker::{BeforeEntry, Masker};
 pub use secret::Secret;
 

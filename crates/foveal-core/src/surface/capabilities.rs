@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{Capture, TabInfo};
+use super::{Capture, Inspection, TabInfo};
 use crate::element::ElementId;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -151,6 +151,12 @@ pub trait Dom: Send + Sync {
 
     /// Returns what is shown of the page, or of one element, as HTML.
     async fn shown_html(&self, element: Option<ElementId>) -> Result<String>;
+
+    /// Describes an element that is shown, or that the last query picked. With no `styles`, it gives the usual ones.
+    async fn inspect(&self, id: ElementId, styles: &[String]) -> Result<Inspection>;
+
+    /// Sets how far a box or a document is scrolled, with no input.
+    async fn scroll_to(&self, id: ElementId, offset: Point) -> Result<()>;
 
     /// Returns a canvas's own pixels, if the page allows that.
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>>;

@@ -7,6 +7,7 @@
 
 mod capabilities;
 mod input;
+mod inspection;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use capabilities::*;
 pub use input::*;
+pub use inspection::*;
 
 use crate::error::Result;
 use crate::frame::Frame;

@@ -23,11 +23,13 @@ function statusLine() {
     const { label, tone, meaning } = run.verdict;
     return [label, tone, run.answer || (run.error ? explained(run.error) : meaning)];
   }
-  if (status.closed) return ["Ended", "plain", "foveal has ended."];
+  if (status.closed) return ["Ended", "plain", kind === "watch" ? "The session is no longer watched. You can close this tab." : "foveal has ended."];
   if (status.stopped) return ["Stopping", "plain", "Writing the record…"];
+  if (status.question) return ["Your turn", "warn", `The agent asks: ${status.question.message}`];
   if (status.pending) return ["Needs approval", "warn", `${status.pending.told.name} ${status.pending.told.given}`];
   if (status.paused) return ["Paused", "warn", whyPaused(status)];
   if (!run) return ["Starting", "busy", "Getting the model and the surface ready…"];
+  if (kind === "watch") return ["Watching", "busy", "Each command of this session appears in the timeline."];
   const phase = store.briefs.get(store.latest)?.phase;
   const idle = kind === "proxy" ? "Waiting for a request." : "Looking at the surface…";
   const doing = phase === "asking" ? "The model is answering…" : phase === "acting" ? "Acting…" : idle;
@@ -38,6 +40,9 @@ function statusLine() {
 function whyPaused({ reason, held, held_action }) {
   if (store.kind === "proxy") {
     return held ? "A request is waiting, and its agent may time out." : "The next request is held until you resume.";
+  }
+  if (store.kind === "watch") {
+    return held ? "A command is waiting for you to resume." : "The next command waits until you resume.";
   }
   if (!store.latest) return "Nothing has run yet. Drag a crop on the preview if you want one, then resume.";
   if (!held) return "No further action will start.";
@@ -75,8 +80,9 @@ watch(() => {
   const goal = run?.goal || (kind === "proxy" ? "Proxy" : "foveal");
   setText(byId("goal"), goal);
   byId("goal").title = goal;
-  const mode = run && !run.upstream && `${run.mode} mode`;
-  const facts = [kind === "view" && "Recorded run", run?.persona?.name, run?.model, mode];
+  const mode = run && !run.upstream && !run.session && `${run.mode} mode`;
+  const facts = [kind === "view" && (run?.session ? "Recorded session" : "Recorded run"), run?.persona?.name, run?.model, mode];
   setText(byId("facts"), facts.filter(Boolean).join(" · "));
+  document.body.classList.toggle("of-a-session", kind === "watch" || Boolean(run?.session));
   drawNotices();
 });

@@ -7,12 +7,12 @@ import { changed, isLive, store, watch } from "./store.js";
 import { flushInput } from "./takeover.js";
 
 const [pause, step, stop] = ["pause", "step", "stop"].map((id) => byId(id, HTMLButtonElement));
-const [hint, approveEach] = ["hint", "approve-each"].map((id) => byId(id, HTMLInputElement));
+const [hint, approveEach, answer] = ["hint", "approve-each", "answer"].map((id) => byId(id, HTMLInputElement));
 const tools = byId("tools");
 const boxes = () => [...tools.querySelectorAll("input")];
 
 /** A button does what it said when it was pressed, whatever has come since. */
-let shown = { isPaused: false, pendingId: 0, tools: "" };
+let shown = { isPaused: false, pendingId: 0, questionId: 0, tools: "" };
 /** The approval buttons are hidden between actions, so a keyboard user's focus must be restored. */
 let decidesByKeys = false;
 /** While settings are being sent, the checkboxes keep the user's values. */
@@ -51,6 +51,13 @@ byId("hint-form").addEventListener("submit", async (event) => {
   if (text.trim() && (await submit("/hint", { text })) && hint.value === text) hint.value = "";
 });
 
+byId("answer-form").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const body = { id: shown.questionId, text: answer.value };
+  await flushInput();
+  if (await submit("/answer", body)) answer.value = "";
+});
+
 /** @param {string} name */
 function switchFor(name) {
   return make("label", "check", Object.assign(make("input"), { type: "checkbox", value: name }), name);
@@ -58,14 +65,15 @@ function switchFor(name) {
 
 watch(() => {
   const { status } = store;
-  byId("run-controls").hidden = store.kind === "view" || !status || status.closed;
+  byId("run-controls").hidden = store.kind === "view" || !status || status.closed || Boolean(status.question);
   byId("steer").hidden = store.kind !== "run" || Boolean(status?.closed);
   byId("steer").inert = !isLive();
+  byId("answer-form").hidden = !(status?.question && isLive());
   if (!status) return;
   if (shown.tools !== status.tools.join()) fill(tools, ...status.tools.map(switchFor));
   const isAskedAnew = status.pending && status.pending.id !== shown.pendingId;
   if (isAskedAnew && decidesByKeys && document.activeElement === document.body) byId("approve").focus();
-  shown = { isPaused: status.paused, pendingId: status.pending?.id ?? 0, tools: status.tools.join() };
+  shown = { isPaused: status.paused, pendingId: status.pending?.id ?? 0, questionId: status.question?.id ?? 0, tools: status.tools.join() };
   setText(pause, status.paused ? "Resume" : "Pause");
   pause.classList.toggle("primary", status.paused || !status.pending);
   for (const button of [pause, step, stop]) button.disabled = !isLive() || status.stopped;

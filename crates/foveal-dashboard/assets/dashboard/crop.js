@@ -30,7 +30,7 @@ async function send(rect) {
 
 /** @param {import("./preview.js").Stroke} stroke */
 function rectOf({ from, to, isDrag, press }) {
-  if (!isDrag || press.shiftKey || press.button !== 0) return null;
+  if (store.kind !== "run" || !isDrag || press.shiftKey || press.button !== 0) return null;
   const [[x1, y1], [x2, y2]] = [from, to].map((point) => point.map(Math.round));
   return [Math.min(x1, x2), Math.min(y1, y2), Math.abs(x2 - x1), Math.abs(y2 - y1)];
 }

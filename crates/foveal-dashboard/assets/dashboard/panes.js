@@ -118,6 +118,9 @@ function drawActions(turn, emptyText, pending) {
 /** @type {(turn: Turn | undefined, emptyText: string, pending?: import("./store.js").Pending) => void} */
 function drawPicture(turn, emptyText, pending) {
   const picture = turn?.picture;
+  const isOfASession = Boolean(store.run?.session);
+  setText(byId("picture-title"), isOfASession ? "Before the command" : "What the model saw");
+  if (isOfASession) emptyText ||= "Only an action has a picture.";
   setText(
     byId("picture-note"),
     picture ? `${picture.width}×${picture.height}${picture.focused ? ", focused" : ""}` : "",
@@ -128,9 +131,8 @@ function drawPicture(turn, emptyText, pending) {
   const showing = picture
     ? { turn: turn.turn, clip: picture.clip, target: pending?.target?.b, points: pending?.points }
     : {
-        emptyText: turn
-          ? "The model got no picture this turn."
-          : emptyText || "The very picture that it gets will be here.",
+        emptyText:
+          emptyText || (turn ? "The model got no picture this turn." : "The very picture that it gets will be here."),
       };
   const recent = recentNumbers().filter((number) => store.turns.get(number)?.picture);
   const message = { ...showing, recent, serial: store.serial };

@@ -2,7 +2,7 @@
 
 import { byId, setText } from "../dom.js";
 import { messageOf, request } from "../requests.js";
-import { changed, hasSurface, store, watch } from "./store.js";
+import { changed, hasSurface, showsSurface, store, watch } from "./store.js";
 
 /** Refresh intervals. The user works on the preview while paused; otherwise it would slow the run. */
 const [PAUSED_MS, RUNNING_MS, FAILED_MS] = [250, 700, 1500];
@@ -93,9 +93,9 @@ byId("enlarge").addEventListener("click", () => {
 });
 
 watch(() => {
-  const isThere = store.kind === "run" && !(store.status?.closed && !preview.clip);
+  const isThere = showsSurface() && !(store.status?.closed && !preview.clip);
   // Before the first turn there is nothing else to look at.
-  const isEnlarged = isThere && (isLarge ?? !store.latest);
+  const isEnlarged = isThere && (isLarge ?? (!store.latest || Boolean(store.status?.question)));
   byId("live").hidden = !isThere;
   byId("main").classList.toggle("enlarged", isEnlarged);
   byId("main").classList.toggle("without-preview", !isThere);

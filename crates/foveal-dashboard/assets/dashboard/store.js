@@ -38,6 +38,7 @@
  * @property {string} goal
  * @property {string} mode
  * @property {string} [upstream]
+ * @property {string} [session]
  * @property {string} model
  * @property {string} instructions
  * @property {{name: string}} [persona]
@@ -55,6 +56,7 @@
  * @property {boolean} ended
  * @property {boolean} closed
  * @property {ApiError | null} failure
+ * @property {{id: number, message: string} | null} question
  * @property {number} hints
  * @property {boolean} approve_each
  * @property {Pending | null} pending
@@ -144,4 +146,5 @@ export const isOver = () => Boolean(store.status?.ended || store.status?.closed)
 /** Whether there is anything to steer. */
 export const isLive = () => store.kind !== "view" && store.link === "up" && store.status?.closed === false;
 
-export const hasSurface = () => store.kind === "run" && isLive() && store.serial > 0 && !store.status?.ended;
+export const showsSurface = () => store.kind === "run" || store.kind === "watch";
+export const hasSurface = () => showsSurface() && isLive() && store.serial > 0 && !store.status?.ended;

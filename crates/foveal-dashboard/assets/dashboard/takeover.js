@@ -96,8 +96,8 @@ function inside([x, y]) {
 
 onStroke({
   end({ from, to, isDrag, press }) {
-    if ((isDrag && !press.shiftKey) || !screen.contains(/** @type {Node} */ (press.target))) return;
-    if (!mayTakeOver()) return toast("Pause the run to take over.");
+    if ((isDrag && !press.shiftKey && store.kind === "run") || !screen.contains(/** @type {Node} */ (press.target))) return;
+    if (!mayTakeOver()) return toast("Pause to take over.");
     takeKeys(true);
     if (isDrag) return enqueue({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });
     const [button, modifiers] = [["left", "middle", "right"][press.button], heldKeys(press).join("+") || undefined];
@@ -152,11 +152,12 @@ screen.addEventListener("focus", changed);
 function advice() {
   if (!hasSurface()) return store.status?.ended ? "The run has let go of its surface." : "";
   if (preview.fault && preview.clip) return preview.fault;
-  if (!mayTakeOver()) return "Drag to crop. Pause to take over.";
+  const cropping = store.kind === "run" ? "Drag to crop. " : "";
+  if (!mayTakeOver()) return `${cropping}Pause to take over.`;
   if (hasKeys) return "Your keys go to the surface, unrecorded. Esc twice leaves.";
   return screen.matches(":focus-visible")
     ? "Enter sends your keys to the surface."
-    : "Drag to crop. Click and type to take over.";
+    : `${cropping}Click and type to take over.`;
 }
 
 watch(() => {

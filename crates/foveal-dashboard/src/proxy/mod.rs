@@ -64,7 +64,7 @@ impl Proxy {
         let run = Run { goal: format!("Proxy to {url}"), upstream: Some(url), ..Run::default() };
         let record = Record::create(folder, "proxy", run, Placeholders::default())?;
         steering.keep_file_in(Some(record.folder()));
-        watcher(Event::Began { run: record.run(), folder: record.folder(), session: None });
+        watcher(Event::Began { run: record.run(), folder: Some(record.folder()), session: None });
         Ok(Arc::new(Self {
             upstream,
             coords,

@@ -16,13 +16,24 @@ pub async fn open(act: &mut Act<'_>, open: &Open) -> Result<()> {
     let (navigation, progress) = (act.exec.navigation()?, act.exec.progress);
     act.dispatch_input(async {
         progress.wait_for(format!("{} to answer", shortened(&open.url, LONGEST_URL)));
-        navigation.navigate(&open.url).await
+        // A tab that is taken over may stay on its page.
+        if open.url.is_empty() { Ok(()) } else { navigation.navigate(&open.url).await }
     })
     .await?;
     act.settle().await?;
     let document = &act.exec.scene().await?.tree.document;
     act.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
     Ok(())
+}
+
+pub async fn give_input(act: &mut Act<'_>, input: impl Future<Output = Result<()>>) -> Result<()> {
+    act.quiet_if_unchanged = true;
+    act.scene().await?;
+    let given = act.dispatch_input(input).await;
+    if given.as_ref().is_err_and(|error| matches!(error.code, Code::BadInput | Code::Unsupported)) {
+        act.exec.progress.set_acted(Acted::No);
+    }
+    given
 }
 
 pub async fn navigate_history(act: &mut Act<'_>, way: HistoryNavigation) -> Result<()> {

@@ -7,7 +7,7 @@ use foveal_core::element::{Element, Role};
 use foveal_core::error::Result;
 use foveal_core::geometry::Size;
 use foveal_core::history::History;
-use foveal_core::recording::{Recording, effects};
+use foveal_core::recording::{AriaFacts, Recording, effects};
 use foveal_core::scene::Scene;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
@@ -79,7 +79,8 @@ pub fn record_effects(act: &mut Act<'_>, after: &Arc<Scene>, settled: bool) {
     {
         let nothing = Scene::observe(Arc::default(), &mut History::default());
         let effects = effects(None, &nothing, after, settled, act.exec.memory().quoting(&act.exec.masker()));
-        act.reply.recording = Some(Recording { effects, ..Recording::default() });
+        let aria = AriaFacts::for_checks(&effects, [after, after]);
+        act.reply.recording = Some(Recording { effects, aria, ..Recording::default() });
     }
     let (Some(recording), Some(before)) = (&mut act.reply.recording, &act.before) else { return };
     let memory = &mut *act.exec.memory();
@@ -88,5 +89,8 @@ pub fn record_effects(act: &mut Act<'_>, after: &Arc<Scene>, settled: bool) {
     if !act.context.scrolled {
         recording.effects =
             effects(earlier.as_deref(), before, after, settled, memory.quoting(&act.exec.masker()));
+    }
+    if act.exec.surface.dom().is_some() {
+        recording.aria.extend(AriaFacts::for_checks(&recording.effects, [after, before]));
     }
 }

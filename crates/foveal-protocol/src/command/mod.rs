@@ -7,10 +7,14 @@
 mod act;
 mod desktop;
 mod drag;
+mod emulate;
+mod network;
 mod observe;
 mod open;
 mod page;
 mod picture;
+mod session;
+mod site_data;
 mod table;
 mod target;
 
@@ -22,10 +26,14 @@ pub use act::{
 };
 pub use desktop::{Clipboard, DesktopArgs, Launch, Menu, Window};
 pub use drag::{Drag, DragEnd};
+pub use emulate::{ColorScheme, Emulate, Emulation, Media, Throttle};
+pub use network::{Network, REQUEST_TYPES, Route, parse_headers};
 pub use observe::{Expect, Find, Observe, Read, ReplyArgs, Trigger};
-pub use open::{ColorScheme, Open};
-pub use page::{Console, Download, Markdown, Pdf, StateFile, Tab, Upload};
+pub use open::Open;
+pub use page::{Console, Download, Inspect, Markdown, Pdf, StateFile, Tab, Upload};
 pub use picture::{Crop, Diff, FocusOn, Look, Output, Pixel, ReadImage, Screenshot, Tolerance};
+pub use session::{Ask, Record, RecordAction};
+pub use site_data::{Cookies, Edits, Storage, StorageKind};
 pub use table::Table;
 pub use target::{FilterArgs, PointArgs};
 
@@ -42,6 +50,9 @@ pub enum Command {
   foveal open localhost:3000 --viewport 390x844
   foveal open ./report.html --headed
   foveal open https://example.com --profile work --allow-domain example.com
+  foveal open localhost:3000 --device \"Pixel 7\"
+  foveal open https://example.com --attach
+  foveal open --attach --tab Inbox
   foveal open https://example.com --cdp http://127.0.0.1:9222
   foveal open https://example.com --grid http://localhost:4444")]
     Open(Open),
@@ -225,11 +236,59 @@ pub enum Command {
         after_help = "Examples:\n  foveal markdown\n  foveal markdown --selector main --out page.md"
     )]
     Markdown(Markdown),
-    /// Return a table or a spreadsheet as rows
+    /// Return a table, a grid, a list of cards or a spreadsheet as rows
     #[command(after_help = "Examples:
   foveal table --range A1:C6 --formulas
   foveal table --text Invoices --out invoices.csv")]
     Table(Table),
+    /// Give an element's attributes, computed styles, box, overflow and contrast
+    #[command(after_help = "Examples:
+  foveal inspect --text Save
+  foveal inspect --selector .price --style font-family,margin-top")]
+    Inspect(Inspect),
+    /// List the page's requests, or give one in full
+    #[command(after_help = "Examples:
+  foveal network --failed
+  foveal network --url \"*/api/*\" --method POST
+  foveal network 12
+  foveal network --har shop.har")]
+    Network(Network),
+    /// Answer, change, delay or abort requests, or list the routes that do
+    #[command(after_help = "Examples:
+  foveal route \"*/api/items\" --body \"[]\"
+  foveal route \"*/api/orders\" --method POST --status 500 --delay 2000
+  foveal route \"*.{png,jpg}\" --abort
+  foveal route --har shop.har
+  foveal route --clear")]
+    Route(Route),
+    /// Change the page's device, size, place, network or clock, with no reload
+    #[command(after_help = "Examples:
+  foveal emulate --device \"iPhone 15\"
+  foveal emulate --viewport 800x600 --media print
+  foveal emulate --geolocation 38.72,-9.14 --time 2030-01-31T09:00:00Z
+  foveal emulate --offline
+  foveal emulate --reset")]
+    Emulate(Emulate),
+    /// List, set or remove cookies
+    #[command(after_help = "Examples:
+  foveal cookies
+  foveal cookies --set theme=dark
+  foveal cookies --delete session")]
+    Cookies(Cookies),
+    /// List, set or remove what the page keeps in local and session storage
+    #[command(after_help = "Examples:
+  foveal storage
+  foveal storage --set tour=done
+  foveal storage --clear --kind session")]
+    Storage(Storage),
+    /// Record the session, for `view` and `replay`
+    #[command(after_help = "Examples:
+  foveal record start --out runs/order --goal \"Order tea\"
+  foveal record stop")]
+    Record(Record),
+    /// Hand the session to a person, as for a login, and wait until they are done
+    #[command(after_help = "Examples:\n  foveal ask \"Please log in\"")]
+    Ask(Ask),
     /// Print the page to a PDF file
     #[command(after_help = "Examples:\n  foveal pdf --out page.pdf")]
     Pdf(Pdf),
@@ -257,6 +316,15 @@ pub enum Command {
     /// For `run`: return the effects that have appeared since the last recorded action.
     #[command(skip)]
     LateEffects {},
+    /// For `watch`: send an event for each turn and each question. Turns are recorded only if this is true.
+    #[command(skip)]
+    Follow(bool),
+    /// For `watch`: keep the session paused for as long as this command lasts.
+    #[command(skip)]
+    Pause {},
+    /// For `watch`: end the `ask` with this number, with the person's answer.
+    #[command(skip)]
+    Answer(u64, String),
 }
 
 impl Command {
@@ -275,6 +343,7 @@ impl Command {
             | Self::Scroll(Scroll { filter, .. })
             | Self::Upload(Upload { filter, .. })
             | Self::Download(Download { filter, .. })
+            | Self::Inspect(Inspect { filter, .. })
             | Self::Table(Table { filter, .. })
             | Self::Find(Find { filter, .. })
             | Self::Rows(Find { filter, .. })
@@ -296,6 +365,14 @@ impl Command {
             Self::Read(read) => read.validate(),
             Self::Observe(_) | Self::Console(_) | Self::Bookmark(_) | Self::ChangesSince(_) => Ok(()),
             Self::WatchStop {} | Self::Refocus {} | Self::LateEffects {} => Ok(()),
+            Self::Follow(_) | Self::Pause {} | Self::Answer(..) => Ok(()),
+            Self::Inspect(inspect) => inspect.target().require(),
+            Self::Network(network) => network.validate(),
+            Self::Route(route) => route.validate(),
+            Self::Emulate(emulate) => emulate.validate(),
+            Self::Cookies(Cookies { edits, .. }) | Self::Storage(Storage { edits, .. }) => edits.validate(),
+            Self::Record(record) => record.validate(),
+            Self::Ask(ask) => ask.validate(),
             Self::ReadImage(read) => read.validate(),
             Self::Launch(launch) => launch.validate(),
             Self::Menu(menu) => menu.validate(),

@@ -5,27 +5,32 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
+use super::{Emulation, parse_headers};
 use crate::permissions::Permission;
 use foveal_core::domains::{Domains, web_url};
 use foveal_core::error::{Code, Error, Result, refuse_if};
-use foveal_core::geometry::Size;
-
-const LONGEST_VIEWPORT_SIDE: u32 = 8192;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Open {
     /// A URL, a host such as example.com or localhost:3000, a file, or vnc://HOST:PORT
+    #[arg(default_value = "", hide_default_value = true)]
     pub url: String,
     /// Show the browser's window
     #[arg(long)]
     pub headed: bool,
-    /// The size of the page in CSS pixels [default: 1440x900]
-    #[arg(long, value_name = "WxH")]
-    pub viewport: Option<Size>,
-    /// The number of device pixels per CSS pixel, from 0.5 to 4 [default: 1]
-    #[arg(long, value_name = "N")]
-    pub scale: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub emulation: Emulation,
+    /// Use the Chrome that you already run, with its logins
+    #[arg(long)]
+    pub attach: bool,
+    /// With --attach or --cdp: take the open tab with this text in its title or URL
+    #[arg(long, value_name = "TEXT")]
+    pub tab: Option<String>,
+    /// With --attach or --cdp: share no cookies or storage with that browser's other tabs
+    #[arg(long)]
+    pub isolated: bool,
     /// Open a tab in a running browser, at its DevTools address (http://, ws:// or a port)
     #[arg(long, value_name = "URL")]
     pub cdp: Option<String>,
@@ -51,19 +56,10 @@ pub struct Open {
     #[arg(long, value_name = "NAME[=VALUE]")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
-    /// The language and region, such as de-DE
-    #[arg(long, value_name = "TAG")]
-    pub locale: Option<String>,
-    /// The time zone, such as Europe/Lisbon
-    #[arg(long, value_name = "ZONE")]
-    pub timezone: Option<String>,
-    /// The colour scheme that the page is told to prefer
-    #[arg(long, value_name = "SCHEME")]
-    pub color_scheme: Option<ColorScheme>,
     /// Send everything through this proxy, such as http://user:password@host:3128 or socks5://host:1080
     #[arg(long, value_name = "URL")]
     pub proxy: Option<String>,
-    /// Keep logins in this profile: a name, or the path of a folder
+    /// Keep logins in this profile: a name, or the path of a folder, which with --attach is your Chrome's own
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
     /// Load cookies and storage first, from `save-state` or Playwright
@@ -77,13 +73,6 @@ pub struct Open {
     pub downloads: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum ColorScheme {
-    Light,
-    Dark,
-}
-
 impl Open {
     pub fn is_vnc(&self) -> bool {
         Url::parse(self.url.trim()).is_ok_and(|url| url.scheme() == "vnc")
@@ -91,20 +80,30 @@ impl Open {
 
     /// Whether the browser will have logins that the user saved.
     pub fn brings_logins(&self) -> bool {
-        self.state.is_some() || self.profile.is_some() || self.cdp.is_some()
+        self.state.is_some() || self.profile.is_some() || self.joins_a_browser()
+    }
+
+    /// Whether the browser is someone else's.
+    pub fn joins_a_browser(&self) -> bool {
+        self.attach || self.cdp.is_some()
     }
 
     /// Returns the permissions that a model needs for these options.
     pub(crate) fn permissions(&self) -> Vec<(Permission, &'static str)> {
         let all = [
-            (self.brings_logins(), Permission::Login, "use a state file, a profile or another browser"),
+            (
+                self.brings_logins() || self.tab.is_some(),
+                Permission::Login,
+                "use a state file, a profile or another browser",
+            ),
             // Some of a browser's arguments name a program to run.
             (!self.browser_arg.is_empty(), Permission::Launch, "pass arguments to the browser"),
             (self.proxy.is_some(), Permission::Network, "choose a proxy"),
             (self.insecure, Permission::Network, "turn off the check of certificates"),
             (!self.header.is_empty(), Permission::Network, "add headers to requests"),
         ];
-        all.into_iter().filter_map(|(is_given, needed, what)| is_given.then_some((needed, what))).collect()
+        let own = all.into_iter().filter_map(|(is_given, needed, what)| is_given.then_some((needed, what)));
+        own.chain(self.emulation.permissions()).collect()
     }
 
     /// The `--profile`, if it is the path of a folder and not a name.
@@ -114,21 +113,6 @@ impl Open {
 
     pub fn domains(&self) -> Result<Domains> {
         Domains::parse(&self.allow_domain)
-    }
-
-    /// Parses `--header`. Errors leave the value out, since it is often a key.
-    pub fn headers(&self) -> Result<Vec<(String, String)>> {
-        let parse = |header: &String| {
-            let is_name = |name: &str| {
-                !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-            };
-            let parts = header.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
-            let parts = parts.filter(|(name, value)| is_name(name) && !value.contains(char::is_control));
-            let hint = "write it as \"Name: value\", on one line";
-            let (name, value) = parts.ok_or_else(|| Error::bad_input("a --header is malformed", hint))?;
-            Ok((name.to_owned(), value.to_owned()))
-        };
-        self.header.iter().map(parse).collect()
     }
 
     pub fn proxy(&self) -> Result<Option<Url>> {
@@ -159,6 +143,7 @@ impl Open {
         let is_a_file = self.url.trim_start_matches("view-source:").starts_with("file:");
         let obstacles = [
             (self.cdp.is_some(), "--cdp and --grid each name a browser", "give one or the other"),
+            (self.attach, "--attach and --grid each name a browser", "give one or the other"),
             (
                 self.profile.is_some(),
                 "a grid's browser cannot use a --profile on this machine",
@@ -185,15 +170,15 @@ impl Open {
         let for_our_own = [
             ("--allow-domain", has_domains),
             ("--proxy", self.proxy.is_some()),
-            ("--profile", self.profile.is_some()),
+            ("--profile", self.profile.is_some() && !self.attach),
             ("--downloads", self.downloads.is_some()),
             ("--headed", self.headed),
             ("--browser-arg", !self.browser_arg.is_empty()),
         ];
-        if let Some((flag, _)) = for_our_own.into_iter().find(|(_, given)| *given && self.cdp.is_some()) {
+        if let Some((flag, _)) = for_our_own.into_iter().find(|(_, given)| *given && self.joins_a_browser()) {
             let message = format!("{flag} cannot be enforced on someone else's browser");
             return Err(Error::new(Code::Unsupported, message)
-                .hint("leave out --cdp, so that foveal starts the browser"));
+                .hint("leave out --cdp and --attach, so that foveal starts the browser"));
         }
         let reroutes =
             |argument: &String| ["proxy", "host-re", "host-rules"].iter().any(|word| argument.contains(word));
@@ -207,7 +192,7 @@ impl Open {
 
     pub fn validate(&self) -> Result<()> {
         refuse_if(
-            self.url.trim().is_empty(),
+            self.url.trim().is_empty() && self.tab.is_none(),
             "the URL is empty",
             "give one: `foveal open https://example.com`",
         )?;
@@ -217,7 +202,35 @@ impl Open {
             "a VNC server takes none of a browser's flags",
             "give only its address, and --secret NAME for its password",
         )?;
-        self.headers()?;
+        let faults = [
+            (
+                self.attach && self.cdp.is_some(),
+                "--attach and --cdp each name a browser",
+                "give one or the other",
+            ),
+            (
+                self.isolated && !self.joins_a_browser(),
+                "foveal's own browser shares nothing anyway",
+                "leave out --isolated, or give --attach",
+            ),
+            (
+                self.tab.is_some() && (self.isolated || self.new_tab),
+                "--tab takes a tab as it is",
+                "leave out --isolated and --new-tab",
+            ),
+            (
+                self.tab.as_ref().is_some_and(|it| it.trim().is_empty()),
+                "--tab is empty",
+                "give a part of the tab's title or URL",
+            ),
+            (
+                self.attach && self.profile.is_some() && self.profile_folder().is_none(),
+                "with --attach, --profile is a folder",
+                "give the path that your Chrome has as its --user-data-dir",
+            ),
+        ];
+        faults.into_iter().try_for_each(|(is_wrong, message, hint)| refuse_if(is_wrong, message, hint))?;
+        parse_headers(&self.header)?;
         self.proxy()?;
         if self.grid()?.is_some() {
             self.check_for_a_grid()?;
@@ -228,26 +241,6 @@ impl Open {
             "--auth has no colon",
             "write it as USER:PASSWORD",
         )?;
-        let is_tag = |tag: &str| {
-            tag.split(['-', '_'])
-                .all(|part| (2..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric()))
-        };
-        refuse_if(
-            self.locale.as_deref().is_some_and(|tag| !is_tag(tag)),
-            "--locale is not a language tag",
-            "give one such as en-GB or de-DE",
-        )?;
-        refuse_if(
-            self.scale.is_some_and(|scale| !(0.5..=4.0).contains(&scale)),
-            "--scale is out of range",
-            "give 0.5 to 4, such as 1.25 or 2",
-        )?;
-        match self.viewport {
-            Some(size) if size.width.max(size.height) > LONGEST_VIEWPORT_SIDE => {
-                Err(Error::new(Code::TooLarge, format!("a viewport of {size} is too large"))
-                    .hint(format!("each side may be up to {LONGEST_VIEWPORT_SIDE} pixels")))
-            }
-            _ => Ok(()),
-        }
+        self.emulation.validate()
     }
 }

@@ -75,6 +75,19 @@ pub struct Markdown {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct Inspect {
+    /// The element's name
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Give this computed style, or --custom property, in place of the usual ones; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', allow_hyphen_values = true)]
+    pub style: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Pdf {
     /// Where to save the PDF [default: the session's pictures folder]
     #[arg(long, value_name = "FILE")]

@@ -12,7 +12,7 @@ const MOST_CELLS: u64 = 50_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Table {
-    /// The table's name, or a text in it [default: the sheet or the largest table in front]
+    /// A text in the table or list, or its name [default: the sheet, or the largest table or list in front]
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub text: Option<String>,
     /// Only these cells, such as A1:C6

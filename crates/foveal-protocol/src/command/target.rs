@@ -23,7 +23,7 @@ macro_rules! named_by {
         }
     )+};
 }
-named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, Find, Expect, Download, Table);
+named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, Find, Expect, Download, Table, Inspect);
 named_by!("--target", target: Type, Select, SelectText, Upload);
 
 /// A [`Filter`] as a part of a command. It exists because core does not depend on clap.

@@ -1,6 +1,7 @@
 //! What each command answers, as one type for each. Fields appear in this order, and only when they are set.
 
 mod action;
+mod developer;
 mod parts;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use action::*;
+pub use developer::*;
 pub use parts::*;
 
 /// The result of `read`.
@@ -190,6 +192,42 @@ pub struct RowsResult {
 pub struct WatchStopResult {
     /// Whether a user shares the surface.
     pub is_real: bool,
+}
+
+/// The result of `record`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RecordResult {
+    /// The record's folder.
+    pub path: PathBuf,
+    pub turns: Option<u32>,
+    pub report: Option<PathBuf>,
+}
+
+/// The result of `ask`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AskResult {
+    /// What the person wrote, or "done".
+    pub answer: String,
+}
+
+/// An event of a session that is watched.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct FollowResult {
+    /// The folder of the record that is kept for the watcher.
+    pub folder: Option<PathBuf>,
+    /// The turn that has just been added to it.
+    pub turn: Option<serde_json::Value>,
+    pub question: Option<Question>,
+    /// Whether a command waits for the pause to end.
+    pub is_held: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Question {
+    pub id: u64,
+    pub message: String,
 }
 
 /// The result of `doctor`.

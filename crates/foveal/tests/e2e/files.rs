@@ -170,15 +170,13 @@ fn new_console_errors_and_failed_requests_are_in_the_reply_once() {
     );
     let reply = session.ok("click --text Break");
     assert_eq!(reply["console_errors"], json!(["Bad 7", "Uncaught ReferenceError: nope is not defined"]));
-    let mut failed: Vec<String> = serde_json::from_value(reply["failed_requests"].clone()).unwrap();
-    failed.sort_by_key(|line| line.ends_with("404"));
-    assert_eq!(
-        failed,
-        [
-            "GET http://127.0.0.1:1/: net::ERR_UNSAFE_PORT".to_owned(),
-            format!("GET {}: 404", session.site.url("/missing"))
-        ]
-    );
+    let failed = [
+        format!("GET {}: 404 (request 2): not here", session.site.url("/missing")),
+        "GET http://127.0.0.1:1/: net::ERR_UNSAFE_PORT (request 3)".to_owned(),
+    ];
+    let mut lines: Vec<String> = serde_json::from_value(reply["failed_requests"].clone()).unwrap();
+    lines.sort_by_key(|line| line.contains("net::"));
+    assert_eq!(lines, failed);
     let quiet = session.ok("click --text Dead");
     assert!(quiet["console_errors"].is_null() && quiet["failed_requests"].is_null());
     assert_eq!(session.ok("click --text Flood")["console_errors"][5], "… and 45 more");

@@ -226,3 +226,17 @@ fn xterm_gets_keys_and_line_breaks_only_in_a_paste() {
     session.ok("type --text 'a\nb'");
     assert_eq!(session.eval("held()"), "ls -l\r\x1b[200~a\rb\x1b[201~");
 }
+
+#[test]
+fn table_gives_every_row_and_column_of_virtualised_grids() {
+    let session = Session::serving(installed("test-pages"));
+    let rows =
+        Vec::from_iter((0..100).map(|n| Vec::from_iter(('a'..='l').map(|field| format!("{field}{n}")))));
+    for grid in ["ag", "mui", "antd", "antd-virtual"] {
+        session.ok(&format!("open {}", session.site.url(&format!("/grids.html?{grid}#{grid}"))));
+        session.ok("wait --text b1");
+        let table = session.ok("table --timeout 60 --budget 100000");
+        assert_eq!(table["columns"], serde_json::json!(Vec::from_iter('A'..='L')), "{grid}");
+        assert_eq!(table["rows"], serde_json::json!(rows), "{grid}");
+    }
+}

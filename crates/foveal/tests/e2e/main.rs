@@ -12,6 +12,7 @@ mod chat;
 mod clicking;
 mod dashboard;
 mod desktop;
+mod developer;
 mod diffing;
 mod dragging;
 mod editors;

@@ -67,7 +67,7 @@ fn allow_domain_holds_for_everything_that_a_page_can_reach() {
         session.ok("click --text Try")["failed_requests"][0]
             .as_str()
             .unwrap()
-            .ends_with("blocked by --allow-domain")
+            .contains(": blocked by --allow-domain (request ")
     );
     crate::harness::eventually("every attempt has failed", || session.eval("seen.length") == 8);
     session.fails("click --text Bounce", "denied");

@@ -19,3 +19,64 @@ fn a_table_is_given_as_rows_and_as_a_file_in_which_no_cell_is_a_formula() {
     let written = std::fs::read_to_string(session.path("rows.csv")).unwrap();
     assert_eq!(written, "Name,Total\n\"Ann, \"\"A\"\"\",-3\n'=1+1,\n");
 }
+
+/// Draws only the rows in view, and reuses their nodes.
+const VIRTUAL_GRID: &str = "<div role=grid style='width: 400px'><div role=row><span role=columnheader>N</span> <span role=columnheader>Kind</span></div>
+    <div id=view style='height: 300px; overflow: auto' onscroll='draw()'><div id=rows style='height: 15000px; position: relative'></div></div></div>
+    <script>
+      rows.innerHTML = '<div role=row style=\"position: absolute; height: 30px\"><span role=gridcell></span> <span role=gridcell></span></div>'.repeat(12);
+      const draw = () => [...rows.children].forEach((row, at) => {
+        const n = Math.min(Math.floor(view.scrollTop / 30), 488) + at;
+        row.style.top = n * 30 + 'px';
+        [row.children[0].textContent, row.children[1].textContent] = [Math.floor(n / 3), 'tea'];
+      });
+      draw();
+    </script>";
+
+#[test]
+fn a_virtualised_grid_is_read_to_its_end_with_its_equal_rows_and_scrolled_back() {
+    let session = Session::on(VIRTUAL_GRID);
+    session.eval("view.scrollTop = 900");
+    session.ok("table --out rows.json --timeout 60");
+    let saved: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(session.path("rows.json")).unwrap()).unwrap();
+    let rows = Vec::from_iter((0..500).map(|n| [(n / 3).to_string(), "tea".into()]));
+    assert_eq!((&saved["columns"], &saved["rows"]), (&json!(["N", "Kind"]), &json!(rows)));
+    assert_eq!(session.eval("view.scrollTop"), 900);
+}
+
+#[test]
+fn a_list_of_cards_is_given_as_rows_with_a_gap_for_what_a_card_lacks() {
+    let card = |name: &str, badge: &str, price: &str| {
+        format!(
+            "<div style='width: 200px; border: 1px solid'><h3>{name}</h3><p style='height: 20px'>{badge}</p><p>{price}</p><button>Buy</button></div>"
+        )
+    };
+    let cards = [card("Sencha", "New", "$4"), card("Assam", "", "$3"), card("Oolong", "Sale", "$6")].concat();
+    let session = Session::on(&format!(
+        "<nav><a href=#>Home</a> <a href=#>Shop</a></nav><h1>Teas</h1><div style='display: flex'>{cards}</div>"
+    ));
+    let rows =
+        json!([["Sencha", "New", "$4", "Buy"], ["Assam", "", "$3", "Buy"], ["Oolong", "Sale", "$6", "Buy"]]);
+    for line in ["table", "table --text Assam", "table --text Teas"] {
+        assert_eq!(session.ok(line)["rows"], rows, "{line}");
+    }
+}
+
+#[test]
+fn linked_cards_that_load_as_the_page_scrolls_are_read_to_their_end() {
+    let session = Session::on(
+        "<main id=list></main><script>
+           let count = 0, timer;
+           const more = () => { for (let n = 0; n < 20 && count < 60; n++) list.insertAdjacentHTML('beforeend',
+             `<a href=# style='display: block; height: 90px'><h3>Tea ${++count}</h3><p>$${count * 2}</p></a>`) };
+           onscroll = () => { clearTimeout(timer); if (scrollY + innerHeight > list.offsetHeight - 50) timer = setTimeout(more, 200) };
+           more();
+         </script>",
+    );
+    assert_eq!(
+        session.ok("table")["rows"],
+        json!(Vec::from_iter((1..=60).map(|n| [format!("Tea {n}"), format!("${}", n * 2)])))
+    );
+    assert_eq!(session.eval("scrollY"), 0);
+}

@@ -94,7 +94,7 @@ impl Dialog {
                     } else {
                         format!("{} from tab {}", self.title(), self.tab)
                     },
-                    layer: Layer { floating: true, painted: true, modal: true, ..layer },
+                    layer: Layer { floating: true, painted: true, modal: true, native: true, ..layer },
                     ..plain
                 },
                 Part::Field => {

@@ -83,7 +83,7 @@ impl Browser {
 
     pub(crate) fn dialog_viewport(&self) -> Rect {
         let read = self.tab().map(|tab| tab.state().last_tree.document.viewport).unwrap_or_default();
-        let size = self.tabs.shared().settings.viewport.unwrap_or(DEFAULT_VIEWPORT);
+        let size = self.tabs.shared().settings.viewport().unwrap_or(DEFAULT_VIEWPORT);
         if read.is_empty() { Rect::new(0.0, 0.0, size.width.into(), size.height.into()) } else { read }
     }
 

@@ -11,7 +11,7 @@ use crate::harness::{Session, eventually};
 use served::Served;
 
 /// The page under the agent. Its boxes are at known places in a viewport of 1440x900.
-const DESK: &str =
+pub const DESK: &str =
     "<style>body { height: 3000px } button, input { position: fixed; width: 200px; height: 100px }</style>
     <button id=add style='left: 400px; top: 300px' onclick='count.textContent++'>Add</button>
     <button id=wipe style='left: 700px; top: 300px'>Wipe</button>
@@ -19,10 +19,10 @@ const DESK: &str =
     <p id=count style='position: fixed; left: 400px; top: 450px'>0</p>";
 
 /// The user's browser, on a dashboard.
-struct Viewer(Session);
+pub struct Viewer(pub Session);
 
 impl Viewer {
-    fn of(served: &Served) -> Self {
+    pub fn of(served: &Served) -> Self {
         let viewer = Self(Session::new());
         viewer.visit(served);
         viewer
@@ -33,7 +33,7 @@ impl Viewer {
     }
 
     #[track_caller]
-    fn press(&self, button: &str) {
+    pub fn press(&self, button: &str) {
         self.0.ok(&format!("click --exact --text '{button}'"));
     }
 
@@ -43,12 +43,12 @@ impl Viewer {
     }
 
     #[track_caller]
-    fn sees(&self, selector: &str, words: &str) {
+    pub fn sees(&self, selector: &str, words: &str) {
         eventually(&format!("{selector} says {words}"), || self.text_of(selector).contains(words));
     }
 
     /// Where on the dashboard the preview shows this point of the surface.
-    fn on_the_preview(&self, x: f64, y: f64) -> (f64, f64) {
+    pub fn on_the_preview(&self, x: f64, y: f64) -> (f64, f64) {
         let measure = || self.0.eval("document.getElementById('screen').getBoundingClientRect().toJSON()");
         eventually("the preview is there", || measure()["width"] != 0);
         let [left, top, width] = {

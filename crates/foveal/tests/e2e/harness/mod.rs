@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub use background::Background;
 pub use foveal_test_support::eventually;
 pub use gate::Gate;
-pub use outside::{OutsideBrowser, QUIET_BROWSER, TlsServer, VirtualDisplay};
+pub use outside::{OutsideBrowser, QUIET_BROWSER, TlsServer, VirtualDisplay, installed_browser};
 pub use relay::DevToolsRelay;
 pub use session::{Outcome, Session};
 pub use site::{Response, Site};

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
@@ -95,6 +95,10 @@ impl OutsideBrowser {
         };
         eventually("the browser listens", || port().is_some());
         Self { process, port: port().unwrap(), profile }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.profile.path()
     }
 
     /// The browser's own DevTools socket.

@@ -16,8 +16,14 @@ use super::devtools::{OWN_ID, parse};
 use super::outside::{OutsideBrowser, installed_browser};
 
 /// The calls of foveal's that would otherwise go to the browser's default context.
-const CALLS_WITH_A_CONTEXT: [&str; 4] =
-    ["Target.createTarget", "Browser.setDownloadBehavior", "Storage.getCookies", "Storage.setCookies"];
+const CALLS_WITH_A_CONTEXT: [&str; 6] = [
+    "Target.createTarget",
+    "Browser.setDownloadBehavior",
+    "Storage.getCookies",
+    "Storage.setCookies",
+    "Browser.setPermission",
+    "Browser.resetPermissions",
+];
 const MOST_IDLE: usize = 8;
 
 /// The browsers that are not in use, oldest first, each with the arguments that it was started with.

@@ -1,12 +1,13 @@
-//! `table`: a spreadsheet's cells, or the rows of a table in the tree.
+//! `table`: a spreadsheet's cells, or the rows of a table or a list of cards in the tree.
 
-use foveal_core::element::{Element, Role};
-use foveal_core::error::{Code, Error, Result};
-use foveal_core::listing::Omitted;
+mod scrolling;
+mod source;
+
+use foveal_core::element::Element;
+use foveal_core::error::Result;
+use foveal_core::listing::{Omitted, count_within};
 use foveal_core::resolve::Wanted;
-use foveal_core::scene::Scene;
 use foveal_core::sheet::{CellRange, column_name};
-use foveal_core::tables::rows_of;
 use foveal_protocol::command::Table;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::TableResult;
@@ -14,25 +15,41 @@ use serde_json::json;
 
 use crate::execution::Execution;
 use crate::seen;
+use source::Source;
 
 type Rows = Vec<Vec<String>>;
 
 pub async fn table(exec: &Execution<'_>, table: &Table) -> Result<Reply> {
     let queried = exec.query(table.target()).await?;
     let (scene, target) = (&queried.scene, table.target());
-    let named = target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
-    let index = find_table(scene, named.map(|it| it.index))?;
+    let search = queried.search(target, Wanted::Anything);
+    // Several matches are no tie if all of them are in one table.
+    let named = match target.is_given().then(|| search.one()).transpose() {
+        Ok(one) => one.map(|it| it.index),
+        Err(error) => source::common_to(scene, &search.foremost()?).map(Some).ok_or(error)?,
+    };
+    let (source, index) = Source::find(scene, named)?;
     let (element, mut note) = (&scene.tree[index], None);
     let (range, mut columns, mut rows) = if element.is_a_sheet() {
         let (range, rows) = sheet_rows(exec, element, table.range, table.formulas).await?;
         let columns = range.columns().take(rows.first().map_or(0, Vec::len)).map(column_name).collect();
         (Some(range.to_string()), columns, rows)
     } else {
-        note.clone_from(&scene.tree.document.why_incomplete);
-        let (columns, rows) = rows_of(&scene.tree, index);
-        let (columns, rows) =
-            table.range.map_or((columns.clone(), rows.clone()), |it| cut_to(it, &columns, &rows));
-        (None, columns, rows)
+        let most = table.range.map_or(usize::MAX, |it| it.rows().last().unwrap_or(0) as usize + 1);
+        let content = scrolling::all_rows(exec, &source, scene, index, most).await?;
+        // A grid that says how many rows it has may keep the others on further pages.
+        if content.rows.len() <= source.read(&scene.tree)?.rows.len() {
+            note.clone_from(&scene.tree.document.why_incomplete);
+        }
+        let (columns, rows) = source.in_columns(&content);
+        match table.range {
+            Some(range) => (
+                None,
+                cut_to(range, &columns),
+                range.rows().map_while(|at| rows.get(at as usize)).map(|it| cut_to(range, it)).collect(),
+            ),
+            None => (None, columns, rows),
+        }
     };
     rows.iter_mut().flatten().chain(&mut columns).for_each(|cell| exec.masker().mask_copy(cell));
 
@@ -47,30 +64,14 @@ pub async fn table(exec: &Execution<'_>, table: &Table) -> Result<Reply> {
         exec.write_output(path, bytes).await?;
         result.path = Some(path.clone());
     } else {
-        let mut spent = 0;
-        let fits = |row: &&Vec<String>| {
-            spent += row.iter().map(|it| it.len() + 3).sum::<usize>();
-            spent <= seen::budget(exec)
-        };
-        rows.truncate(rows.iter().take_while(fits).count().max(1));
+        rows.truncate(count_within(rows.iter(), seen::budget(exec), |row| {
+            row.iter().map(|it| it.len() + 3).sum()
+        }));
         let hint = "rows; use --range, --budget or --out FILE".into();
         result.omitted = Some(Omitted { count: result.count - rows.len(), hint }).filter(|it| it.count > 0);
         result.rows = Some(rows);
     }
     Ok(Reply { note, ..Reply::with(result) })
-}
-
-/// Returns the table that the element is in or holds, or with none the largest in front.
-fn find_table(scene: &Scene, named: Option<usize>) -> Result<usize> {
-    let tree = &scene.tree;
-    let is_a_table = |&at: &usize| tree[at].role == Role::Table;
-    let around = named.and_then(|index| tree.self_and_ancestors(index).find(is_a_table));
-    let among = named.map_or(tree.indices(), |index| tree.subtree(index)).filter(is_a_table);
-    let rank = |&at: &usize| (!scene.layers.is_behind(at), tree[at].is_a_sheet(), tree.subtree(at).len());
-    around.or_else(|| among.max_by_key(rank)).ok_or_else(|| {
-        Error::new(Code::NotFound, "no table is shown there")
-            .hint("`read` shows what is; name a text in the table")
-    })
 }
 
 /// With no range, it returns all from A1 to the last row and column that hold anything.
@@ -96,11 +97,8 @@ pub async fn sheet_rows(
     Ok((CellRange { last, ..range }, rows))
 }
 
-/// The first row under the headings is row 1.
-fn cut_to(range: CellRange, columns: &[String], rows: &Rows) -> (Vec<String>, Rows) {
-    let part =
-        |cells: &[String]| Vec::from_iter(range.columns().map_while(|at| cells.get(at as usize).cloned()));
-    (part(columns), range.rows().map_while(|at| rows.get(at as usize)).map(|it| part(it)).collect())
+fn cut_to(range: CellRange, cells: &[String]) -> Vec<String> {
+    range.columns().map_while(|at| cells.get(at as usize).cloned()).collect()
 }
 
 fn csv_of<'r>(rows: impl Iterator<Item = &'r Vec<String>>) -> Vec<u8> {
