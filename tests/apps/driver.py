@@ -53,8 +53,11 @@ def serving(apps, name, port):
     with open(Path(apps, f"{name}.log"), "w") as log:
         server = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
     try:
+        deadline = time.monotonic() + 180
         while subprocess.run(["curl", "--silent", "--output", os.devnull, url], check=False).returncode:
-            assert server.poll() is None, f"{name} has ended: see its log in {apps}"
+            assert server.poll() is None and time.monotonic() < deadline, (
+                f"{name} does not answer: see its log in {apps}"
+            )
             time.sleep(0.2)
         yield url
     finally:
@@ -62,11 +65,13 @@ def serving(apps, name, port):
         os.killpg(server.pid, signal.SIGTERM)
 
 
-def api(url, body=None):
-    """Calls an application's own interface as the user ada. With a body, it posts that."""
+def api(url, body=None, method=None):
+    """Calls an application's own interface as the user ada. With a body and no method, it posts that."""
     headers = {
         "Content-Type": "application/json",
         "Authorization": "Basic " + base64.b64encode(f"ada:{PASSWORD}".encode()).decode(),
     }
-    with urllib.request.urlopen(urllib.request.Request(url, body and json.dumps(body).encode(), headers)) as response:
+    with urllib.request.urlopen(
+        urllib.request.Request(url, body and json.dumps(body).encode(), headers, method=method)
+    ) as response:
         return json.load(response)

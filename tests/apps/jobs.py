@@ -16,6 +16,7 @@ import traceback
 from pathlib import Path
 
 from desktop_jobs import JOBS, on_a_desktop
+from developer_job import developer
 from driver import PASSWORD, api, commands, do, expect, serving
 from PIL import Image
 from pixel_jobs import excalidraw, novnc, tigervnc
@@ -259,12 +260,12 @@ def main():
     Path("note.txt").write_text(PROSE)
     Image.new("RGB", (60, 40), "green").save("tea.png")
     jobs = [gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server, dokuwiki, redmine, roundcube]
-    jobs += [excalidraw, tigervnc, novnc]
-    jobs = {job.__name__.replace("_", "-"): (port, job) for port, job in enumerate(jobs, 38301)}
+    jobs += [excalidraw, tigervnc, novnc, developer]
+    jobs = {job.__name__.replace("_", "-"): (port, job) for port, job in enumerate(jobs, 28301)}
     has_failed = False
     for name in sys.argv[2:] or [*jobs, *JOBS]:
         port, job = jobs.get(name) or (None, JOBS[name])
-        with serving(APPS, name, port) if port else on_a_desktop(name) as url:
+        with serving(APPS, "gitea" if job is developer else name, port) if port else on_a_desktop(name) as url:
             start = time.monotonic()
             commands.clear()
             try:

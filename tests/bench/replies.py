@@ -144,7 +144,7 @@ def code_server(url, _):
 def main():
     os.environ.pop("FOVEAL_FORMAT", None)
     rows, dialogs = [], {}
-    for port, app in enumerate([gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server], 38301):
+    for port, app in enumerate([gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server], 28301):
         name = app.__name__.replace("_", "-")
         if len(sys.argv) <= 3 or name in sys.argv[3:]:
             with serving(APPS, name, port) as url:

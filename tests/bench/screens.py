@@ -90,26 +90,26 @@ SIGN_IN = ["type --target Username --text ada", f"type --target Password --key E
 
 
 def collect(apps, folder):
-    with serving(apps, "gitea", 38331) as url:
+    with serving(apps, "gitea", 28331) as url:
         api(f"{url}/api/v1/user/repos", {"name": "shop", "auto_init": True, "readme": "Default"})
         page(folder, "gitea-new-repository", f"{url}/user/login?redirect_to=/repo/create", *SIGN_IN)
         for name, path in [("options", "ada/shop/settings"), ("file", "ada/shop/src/branch/main/README.md")]:
             page(folder, f"gitea-{name}", f"{url}/{path}")
         page(folder, "gitea-admin", f"{url}/-/admin")
-    with serving(apps, "wagtail", 38332) as url:
+    with serving(apps, "wagtail", 28332) as url:
         page(folder, "wagtail-users", f"{url}/admin/users/", *SIGN_IN)
         page(folder, "wagtail-editor", f"{url}/admin/pages/3/edit/")
-    with serving(apps, "redmine", 38333) as url:
+    with serving(apps, "redmine", 28333) as url:
         page(
             folder, "redmine-admin", f"{url}/login?back_url=/admin", SIGN_IN[0].replace("Username", "Login"), SIGN_IN[1]
         )
         page(folder, "redmine-settings", f"{url}/settings")
         page(folder, "redmine-new-project", f"{url}/projects/new")
-    with serving(apps, "dokuwiki", 38334) as url:
+    with serving(apps, "dokuwiki", 28334) as url:
         page(folder, "dokuwiki", url, "click --text 'Log In'", *SIGN_IN, "click --text Admin")
-    with serving(apps, "jupyter", 38335) as url:
+    with serving(apps, "jupyter", 28335) as url:
         page(folder, "jupyter", f"{url}/lab?token=token", "wait --text prices.csv", "click --text Settings --exact")
-    with serving(apps, "roundcube", 38336) as url:
+    with serving(apps, "roundcube", 28336) as url:
         page(folder, "roundcube", url, *SIGN_IN, "wait --text 'Hello, World'", "click --text Settings")
     application(
         folder,

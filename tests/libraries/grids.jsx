@@ -20,5 +20,14 @@ if (location.hash === "#ag") {
   mount(<DataGrid rows={rows} columns={columns} />);
 } else {
   const own = columns.map(({ field, headerName, width }) => ({ dataIndex: field, title: headerName, width }));
-  mount(<Table virtual={location.hash === "#antd-virtual"} rowKey="id" dataSource={rows} columns={own} pagination={false} scroll={{ x: 2400, y: 400 }} />);
+  mount(
+    <Table
+      virtual={location.hash === "#antd-virtual"}
+      rowKey="id"
+      dataSource={rows}
+      columns={own}
+      pagination={false}
+      scroll={{ x: 2400, y: 400 }}
+    />,
+  );
 }

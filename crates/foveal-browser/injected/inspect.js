@@ -89,7 +89,9 @@ function contrastOf(holder) {
     const own = paint(depth - 1, blend(parseColour(styles[depth].backgroundColor), below), ink);
     return blend([...own.slice(0, 3), Number(styles[depth].opacity)], below);
   };
-  const [text, ground] = [parseColour(styles[0].color), [0, 0, 0, 0]].map((ink) => paint(styles.length - 1, canvas, ink));
+  const [text, ground] = [parseColour(styles[0].color), [0, 0, 0, 0]].map((ink) =>
+    paint(styles.length - 1, canvas, ink),
+  );
   const [darker, lighter] = [text, ground].map(luminanceOf).sort((a, b) => a - b);
   const ratio = (lighter + 0.05) / (darker + 0.05);
   const isLarge = parseFloat(styles[0].fontSize) >= (Number(styles[0].fontWeight) >= 700 ? 18.66 : 24);

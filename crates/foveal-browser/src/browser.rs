@@ -72,7 +72,9 @@ impl Browser {
         if open.isolated {
             connection.isolate().await?;
         }
-        let tabs = Tabs::start(connection, ids, Default::default(), false, Shared::default()).await?;
+        let mut shared = Shared::default();
+        shared.has_a_user = !connection.is_headless().await?;
+        let tabs = Tabs::start(connection, ids, Default::default(), false, shared).await?;
         if !open.isolated {
             tabs.remark_once("this session shares its logins with all other tabs of that browser; --isolated keeps them apart".into());
         }

@@ -124,6 +124,10 @@ impl Surface for Browser {
 impl Input for Browser {
     async fn begin_action(&self) -> Result<()> {
         self.edit_dialog(|dialog| dialog.is_unexpected = false);
+        if self.tabs.shared().has_a_user {
+            let front = self.tabs.connection.users_front_tab(&self.tab()?.target).await?;
+            self.tabs.shared().users_front_tab = front;
+        }
         self.tab()?.begin_watching();
         self.race_dialog(self.tab()?.begin_action()).await.map(drop)
     }

@@ -101,7 +101,13 @@ fn cells_of(tree: &Tree, table: usize) -> (Vec<usize>, Vec<Vec<usize>>) {
 /// Returns the headings, and the rows with one text for each column.
 pub fn in_columns(headings: &Row, rows: &[Row]) -> (Vec<String>, Vec<Vec<String>>) {
     let columns = columns_of(rows.iter().chain([headings]));
+    let most = rows.iter().map(|it| it.cells.len()).max().unwrap_or(0);
+    // Cells that are only as wide as their text do not stand in columns.
+    let is_ragged = columns.len() < most && rows.iter().all(|it| it.cells.len() == most);
     let texts = |row: &Row| {
+        if is_ragged && row.cells.len() == most {
+            return row.texts().map(String::from).collect();
+        }
         let mut texts = vec![String::new(); columns.len()];
         for cell in &row.cells {
             let column = columns.iter().rposition(|it| it.x <= cell.bounds.x + 1.0).unwrap_or(0);

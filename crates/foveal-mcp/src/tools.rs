@@ -44,7 +44,7 @@ pub static TOOLS: LazyLock<Vec<McpTool>> = LazyLock::new(|| {
     let mut tools = command_tools();
     for (tool, _) in &mut tools {
         tool.parameters["properties"]["session"] = match tool.name.as_str() {
-            "open" => json!({"type": "string", "description": "Names a separate browser; usually left out"}),
+            "open" => json!({"type": "string", "description": "Another browser; optional"}),
             _ => json!({"type": "string"}),
         };
     }

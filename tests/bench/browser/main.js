@@ -1,5 +1,6 @@
 // Times each job on each tool in turn, checks every answer, and prints the figures for docs/performance.md.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { PNG } from "pngjs";
 import { median } from "../../median.js";
@@ -27,6 +28,12 @@ const FETCHES = [
   ["inbox", true, "the same in the 200-row inbox"],
   ["inbox", false, "the same, when that has also changed by itself"],
 ];
+
+const MANY_REQUESTS = `(async () => {
+  const get = (query) => fetch("/bytes?" + query).then((it) => it.blob());
+  await get(100e6);
+  for (let batch = 0; batch < 100; batch++) await Promise.all(Array.from({ length: 100 }, (_, at) => get([2000, batch, at])));
+})()`;
 
 /** @type {(text: string, part: string) => void} */
 const assertIncludes = (text, part) => assert(text.includes(part), `"${part}" is missing from: ${text.slice(0, 600)}`);
@@ -200,6 +207,12 @@ async function alone() {
     }
     row([where, ms(median(clicks))]);
   }
+
+  await run("eval", "--timeout", "50", MANY_REQUESTS);
+  assertIncludes((await run("network", "--url", "/bytes")).text, "count: 10001");
+  await run("network", "--url", "/bytes", "--har", "all.har", "--timeout", "50");
+  const peak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${fovealDaemon().pid}/status`, "utf8"))[1]) / 1024;
+  row(["the daemon's peak with 10,000 requests and a 100 MB response, saved as a HAR file", `${peak.toFixed(1)} MB`]);
 }
 
 const compared = chosen.filter((name) => name in JOBS);

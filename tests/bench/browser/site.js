@@ -18,6 +18,7 @@ const server = createServer((request, response) => {
   const page = PAGES[pathname.slice(1)];
   if (page) return response.setHeader("content-type", "text/html").end(page.html);
   if (pathname === "/slow") return setTimeout(() => response.end("Fetched after "), SLOW_FETCH_MS);
+  if (pathname === "/bytes") return response.end(Buffer.alloc(parseInt(visit.slice(1)), "x"));
   if (pathname === "/changes") {
     response.setHeader("content-type", "text/event-stream").flushHeaders();
     listeners.set(visit, response);

@@ -7,6 +7,13 @@ use serde_json::{Value, json};
 
 use super::{CdpError, Connection, Session, text_of};
 
+/// Where a new tab goes.
+pub enum Placement {
+    InFront,
+    BehindOtherTabs,
+    InItsOwnWindow,
+}
+
 impl Connection {
     pub fn ping(&self) -> impl Future<Output = Result<(), CdpError>> {
         self.browser().run("Browser.getVersion", json!({}))
@@ -31,13 +38,45 @@ impl Connection {
         Ok(text_of(&version["product"]).split(['/', '.']).nth(1).unwrap_or_default().into())
     }
 
+    pub async fn is_headless(&self) -> Result<bool, CdpError> {
+        let version: Value = self.browser().call("Browser.getVersion", json!({})).await?;
+        Ok(text_of(&version["userAgent"]).contains("Headless"))
+    }
+
+    /// Returns the user's tab that is in front: in the window of this target, or else in any.
+    pub async fn users_front_tab(&self, beside: &str) -> Result<Option<String>, CdpError> {
+        let browser = self.browser();
+        let window_of = async |target: &str| {
+            let window =
+                browser.call::<Value>("Browser.getWindowForTarget", json!({"targetId": target})).await;
+            window.ok().map(|it| it["windowId"].clone())
+        };
+        let all: Value = browser.call("Target.getTargets", json!({"filter": [{"type": "tab"}]})).await?;
+        let own_context = self.in_context(json!({}))["browserContextId"].clone();
+        let is_in_front =
+            |it: &&Value| it["embedderData"]["tabActive"] == true && it["browserContextId"] != own_context;
+        let fronts = all["targetInfos"].as_array().into_iter().flatten().filter(is_in_front);
+        let (fronts, window) =
+            (Vec::from_iter(fronts.map(|it| text_of(&it["targetId"]))), window_of(beside).await);
+        for front in &fronts {
+            if window_of(front).await == window {
+                return Ok(Some(front.clone()));
+            }
+        }
+        Ok(fronts.into_iter().next())
+    }
+
+    pub fn activate(&self, target: &str) {
+        self.browser().post("Target.activateTarget", json!({"targetId": target}));
+    }
+
     /// Gives the session cookies and storage of its own, which end with the connection.
     pub async fn isolate(&self) -> Result<(), CdpError> {
         let made: Value =
             self.browser().call("Target.createBrowserContext", json!({"disposeOnDetach": true})).await?;
         self.keep_to_context(text_of(&made["browserContextId"]));
         // The context gets a window, and the session's tabs stay behind this one.
-        self.create_target(true).await.map(drop)
+        self.create_target(Placement::BehindOtherTabs).await.map(drop)
     }
 
     /// Replaces what was granted and refused before, for every origin.
@@ -68,10 +107,14 @@ impl Connection {
     }
 
     /// Opens a blank tab, and returns its target id.
-    pub async fn create_target(&self, is_in_the_background: bool) -> Result<String, CdpError> {
+    pub async fn create_target(&self, placement: Placement) -> Result<String, CdpError> {
         let mut params = self.in_context(json!({"url": "about:blank"}));
-        if is_in_the_background {
-            params["background"] = true.into();
+        match placement {
+            Placement::InFront => {}
+            Placement::BehindOtherTabs => params["background"] = true.into(),
+            Placement::InItsOwnWindow => {
+                (params["newWindow"], params["background"]) = (true.into(), true.into())
+            }
         }
         Ok(text_of(&self.browser().call::<Value>("Target.createTarget", params).await?["targetId"]))
     }

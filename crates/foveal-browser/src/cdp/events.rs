@@ -71,6 +71,9 @@ fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
         "Target.targetCreated" => {
             let is_our_popup = tabs.shared().tabs.iter().any(|tab| info["openerId"] == tab.target);
             tabs.adopt_if_needed(target.filter(|_| is_our_popup)?);
+            // The browser has shown the popup, and given it the keyboard.
+            let front = tabs.shared().users_front_tab.clone()?;
+            tabs.connection.activate(&front);
         }
         "Target.targetInfoChanged" => {
             let is_a_tab = tabs.shared().tabs.iter().any(|tab| info["targetId"] == tab.target);

@@ -17,6 +17,7 @@ pub mod transport;
 mod workers;
 
 pub use browser::Cookie;
+pub use browser::Placement;
 pub use connection::{CdpError, Connection};
 pub use files::{DragStage, FileInput};
 pub use interception::Interception;

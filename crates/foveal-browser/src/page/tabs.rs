@@ -18,7 +18,7 @@ use super::download_file::CompletedFile;
 use super::downloads::Downloads;
 use super::tab::Tab;
 use super::world::World;
-use crate::cdp::{CdpError, Connection, Settings, events};
+use crate::cdp::{CdpError, Connection, Placement, Settings, events};
 use crate::network::log::RequestLog;
 use crate::network::routes::{HeaderList, Routes};
 
@@ -41,6 +41,10 @@ pub struct Shared {
     pub print_dialogs: BTreeSet<String>,
     pub downloads: Downloads,
     pub console_log: ConsoleLog,
+    /// The browser is someone else's, and has windows.
+    pub has_a_user: bool,
+    /// The user's tab that was in front when the action began.
+    pub users_front_tab: Option<String>,
     pub request_log: RequestLog,
     pub routes: Routes,
     /// The headers that a route will set on each response that has yet to come.
@@ -131,8 +135,13 @@ impl Tabs {
 
     /// Opens a blank tab, which is not reported as a side effect.
     pub async fn create(&self) -> Result<Arc<Tab>, CdpError> {
-        // A click in a window's front tab gives that window the keyboard, so in someone else's browser it stays behind.
-        let target = self.connection.create_target(!self.is_ours).await?;
+        let placement = match (self.is_ours, self.shared().has_a_user) {
+            (true, _) => Placement::InFront,
+            // A click in a window's front tab gives that window the keyboard.
+            (false, true) => Placement::BehindOtherTabs,
+            (false, false) => Placement::InItsOwnWindow,
+        };
+        let target = self.connection.create_target(placement).await?;
         self.adopt_if_needed(&target);
         self.set_up(&target).await
     }

@@ -41,6 +41,9 @@ pub struct AriaFacts {
     pub dialog_name: Option<String>,
     /// The role of its row or card.
     pub row: Option<String>,
+    /// The names in that row that are no text in the DOM, such as those of icons.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels_in_row: Vec<String>,
     /// The place of its frame among the page's.
     pub frame: Option<usize>,
     pub is_a_native_list: bool,
@@ -100,12 +103,13 @@ impl AriaFacts {
         };
         let dialog = around(&|it| matches!(it.subrole.as_str(), "dialog" | "alertdialog"));
         let frame = around(&|it| it.role == Role::Web && it.parent.is_some());
-        let row = around(&|it| it.role == Role::Row || it.subrole == "article").map(|at| {
-            match tree[at].subrole.as_str() {
-                "item" => "listitem",
-                "article" => "article",
-                _ => "row",
-            }
+        let row = around(&|it| it.role == Role::Row || it.subrole == "article");
+        let in_row = row.into_iter().flat_map(|at| tree.subtree(at)).map(|at| &tree[at]);
+        let labels_in_row = in_row.filter(|it| it.name() != it.text).map(|it| it.name().into()).collect();
+        let row = row.map(|at| match tree[at].subrole.as_str() {
+            "item" => "listitem",
+            "article" => "article",
+            _ => "row",
         });
         let (role, source, name) = (aria_role(element), source_of(element), element.name().to_lowercase());
         let is_similar = |&at: &usize| match role {
@@ -141,6 +145,7 @@ impl AriaFacts {
                 .filter(|it| !it.state.label_is_guessed && !it.label.is_empty())
                 .map(|it| it.label.clone()),
             row: row.map(String::from),
+            labels_in_row,
             frame: frame.map(|frame| (1..frame).filter(|&at| tree[at].role == Role::Web).count()),
             is_a_native_list: element.entry == Entry::Listed,
             is_an_editor: element.entry == Entry::Editor,

@@ -192,6 +192,7 @@ pub trait Scripting: Send + Sync {
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
+#[serde(rename_all = "lowercase")]
 pub enum ConsoleLevel {
     #[default]
     Debug,

@@ -23,7 +23,12 @@ function statusLine() {
     const { label, tone, meaning } = run.verdict;
     return [label, tone, run.answer || (run.error ? explained(run.error) : meaning)];
   }
-  if (status.closed) return ["Ended", "plain", kind === "watch" ? "The session is no longer watched. You can close this tab." : "foveal has ended."];
+  if (status.closed)
+    return [
+      "Ended",
+      "plain",
+      kind === "watch" ? "The session is no longer watched. You can close this tab." : "foveal has ended.",
+    ];
   if (status.stopped) return ["Stopping", "plain", "Writing the record…"];
   if (status.question) return ["Your turn", "warn", `The agent asks: ${status.question.message}`];
   if (status.pending) return ["Needs approval", "warn", `${status.pending.told.name} ${status.pending.told.given}`];
@@ -81,7 +86,12 @@ watch(() => {
   setText(byId("goal"), goal);
   byId("goal").title = goal;
   const mode = run && !run.upstream && !run.session && `${run.mode} mode`;
-  const facts = [kind === "view" && (run?.session ? "Recorded session" : "Recorded run"), run?.persona?.name, run?.model, mode];
+  const facts = [
+    kind === "view" && (run?.session ? "Recorded session" : "Recorded run"),
+    run?.persona?.name,
+    run?.model,
+    mode,
+  ];
   setText(byId("facts"), facts.filter(Boolean).join(" · "));
   document.body.classList.toggle("of-a-session", kind === "watch" || Boolean(run?.session));
   drawNotices();

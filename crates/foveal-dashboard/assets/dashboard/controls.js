@@ -73,7 +73,12 @@ watch(() => {
   if (shown.tools !== status.tools.join()) fill(tools, ...status.tools.map(switchFor));
   const isAskedAnew = status.pending && status.pending.id !== shown.pendingId;
   if (isAskedAnew && decidesByKeys && document.activeElement === document.body) byId("approve").focus();
-  shown = { isPaused: status.paused, pendingId: status.pending?.id ?? 0, questionId: status.question?.id ?? 0, tools: status.tools.join() };
+  shown = {
+    isPaused: status.paused,
+    pendingId: status.pending?.id ?? 0,
+    questionId: status.question?.id ?? 0,
+    tools: status.tools.join(),
+  };
   setText(pause, status.paused ? "Resume" : "Pause");
   pause.classList.toggle("primary", status.paused || !status.pending);
   for (const button of [pause, step, stop]) button.disabled = !isLive() || status.stopped;

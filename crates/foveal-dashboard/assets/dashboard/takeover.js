@@ -96,7 +96,8 @@ function inside([x, y]) {
 
 onStroke({
   end({ from, to, isDrag, press }) {
-    if ((isDrag && !press.shiftKey && store.kind === "run") || !screen.contains(/** @type {Node} */ (press.target))) return;
+    if ((isDrag && !press.shiftKey && store.kind === "run") || !screen.contains(/** @type {Node} */ (press.target)))
+      return;
     if (!mayTakeOver()) return toast("Pause to take over.");
     takeKeys(true);
     if (isDrag) return enqueue({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });

@@ -93,7 +93,10 @@ watch(() => {
     marked = current;
   }
   const tokens = [...store.briefs.values()].reduce((sum, brief) => sum + brief.tokens, 0);
-  setText(byId("totals"), [rows.size && counted(rows.size, "turn"), tokens && counted(tokens, "token")].filter(Boolean).join(" · "));
+  setText(
+    byId("totals"),
+    [rows.size && counted(rows.size, "turn"), tokens && counted(tokens, "token")].filter(Boolean).join(" · "),
+  );
   byId("no-turns").hidden = rows.size > 0;
   setText(byId("no-turns"), isOver() ? "It took no turns." : "No turns yet.");
   byId("follow").hidden = store.chosen === null;

@@ -72,7 +72,8 @@ async fn text_that_a_field_cuts_short_fails_before_the_key_that_would_send_it() 
     let reply = session.run("type --target Code --text 12345 --key Enter").await;
     assert_eq!((code_and_acted(&reply), &reply["value"]), (json!(["value_mismatch", "yes"]), &json!("123")));
     assert_eq!(session.run("type --target Code --text 123 --key Enter").await["ok"], true);
-    assert_eq!(session.screen().received, ["click 1", "type 12345", "type 123", "press Enter"]);
+    // An application may have lost keys, so it gets the text once more, slowly.
+    assert_eq!(session.screen().received, ["click 1", "type 12345", "type 12345", "type 123", "press Enter"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -286,7 +286,7 @@ pub enum Command {
   foveal record start --out runs/order --goal \"Order tea\"
   foveal record stop")]
     Record(Record),
-    /// Hand the session to a person, as for a login, and wait until they are done
+    /// Wait for a person, as for a login
     #[command(after_help = "Examples:\n  foveal ask \"Please log in\"")]
     Ask(Ask),
     /// Print the page to a PDF file

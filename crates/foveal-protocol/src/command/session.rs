@@ -40,7 +40,7 @@ impl Record {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Ask {
-    /// What the person should do
+    /// What to do
     pub message: String,
     /// If nobody watches the session, serve its dashboard on this port of 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N")]

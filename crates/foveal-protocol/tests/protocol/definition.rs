@@ -16,7 +16,7 @@ fn the_table_has_each_commands_name_and_each_of_its_paths() {
         let words = given.map(|arg| match arg.get_long() {
             Some(flag) => format!("--{flag}=1,1"),
             None if arg.is_last_set() => "-- 1,1".into(),
-            None => "1,1".into(),
+            None => arg.get_possible_values().first().map_or("1,1", |it| it.get_name()).into(),
         });
         let line = Vec::from_iter([definition.get_name().into()].into_iter().chain(words)).join(" ");
         let mut command =

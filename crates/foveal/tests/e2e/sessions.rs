@@ -161,7 +161,7 @@ fn with_no_browser_open_and_doctor_say_how_to_get_one() {
     session.ok("open about:blank");
     assert_eq!(
         each(&session.ok("doctor")["checks"], "check"),
-        ["home", "browser", "start", "fonts", "display", "virtual", "llama-server"]
+        ["home", "browser", "start", "fonts", "display", "virtual", "ocr", "llama-server"]
     );
 }
 

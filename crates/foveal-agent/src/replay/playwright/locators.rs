@@ -63,6 +63,13 @@ impl<'a> Subject<'a> {
         self.facts.source == NameSource::None
     }
 
+    /// Returns the texts that pick its row. Outside a row, its place among its equals makes a plainer locator.
+    fn row_texts(&self) -> Vec<&Value> {
+        let texts = self.keys["row"].as_array().into_iter().flatten().chain(self.keys.get("near"));
+        let is_a_text = |text: &&Value| self.facts.labels_in_row.iter().all(|label| *text != label);
+        texts.filter(is_a_text).filter(|_| self.facts.row.is_some() || !self.is_known).collect()
+    }
+
     /// Returns a locator for every match, or `None` if nothing that a test can see tells the element.
     pub fn all(&self, literals: &Literals) -> Option<String> {
         let mut scope = "page".to_owned();
@@ -78,8 +85,7 @@ impl<'a> Subject<'a> {
             .map(|it| format!(", {{ name: {} }}", quoted(it)))
             .unwrap_or_default();
         self.facts.dialog.iter().for_each(|role| scope += &format!(".getByRole({}{name})", quoted(role)));
-        let texts = self.keys["row"].as_array().into_iter().flatten().chain(self.keys.get("near"));
-        let filters = String::from_iter(texts.map(|text| match text.as_str() {
+        let filters = String::from_iter(self.row_texts().into_iter().map(|text| match text.as_str() {
             // "Invoice 1" must not pick the row of "Invoice 17".
             Some(whole) if whole.ends_with(char::is_numeric) => {
                 format!(".filter({{ has: {root}.getByText({}, {{ exact: true }}) }})", literals.of(text))
@@ -102,8 +108,7 @@ impl<'a> Subject<'a> {
 
     /// Returns a locator for the one element.
     pub fn one(&self, literals: &Literals) -> Option<String> {
-        let has_a_row = self.keys["row"].is_array() || self.keys["near"].is_string();
-        let nth = if has_a_row {
+        let nth = if !self.row_texts().is_empty() {
             self.keys["nth"].as_u64().map(|it| it.saturating_sub(1) as usize)
         } else {
             self.facts.nth

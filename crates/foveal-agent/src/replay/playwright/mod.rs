@@ -130,12 +130,17 @@ impl Writer<'_> {
         );
         lines.extend(action);
         lines.extend(awaited.map(|(_, event)| format!("await {event}{number};")));
+        let leaves_the_page = recorded.expect.iter().any(|keys| keys["url"].is_string());
+        let is_a_heading = |keys: &Value| {
+            recorded.aria.iter().any(|it| keys["text"] == it.name && it.role.as_deref() == Some("heading"))
+        };
+        let is_telling = |keys: &Value| !leaves_the_page || keys["url"].is_string() || is_a_heading(keys);
         // Playwright and foveal differ on what counts as shown behind a dialog, so counts are left out.
         let last = answers.last().copied().unwrap_or(recorded);
         lines.extend(
             last.expect
                 .iter()
-                .filter(|keys| keys["count"].is_null())
+                .filter(|keys| keys["count"].is_null() && is_telling(keys))
                 .filter_map(|keys| self.check(keys, &last.aria))
                 .take(MOST_EFFECTS)
                 .flatten(),

@@ -58,7 +58,10 @@ fn a_desktop_that_foveal_did_not_start_is_found_by_its_variables_and_left_runnin
     visitor.ok("click --text Save --app twins");
     desk.saw(&["main save "]);
     let checks = visitor.ok("doctor --desktop")["checks"].clone();
-    assert_eq!(each(&checks, "check"), ["home", "display", "desktop", "input", "accessibility", "virtual"]);
+    assert_eq!(
+        each(&checks, "check"),
+        ["home", "display", "desktop", "input", "accessibility", "virtual", "ocr"]
+    );
 
     let own = visitor.run("launch --format json -- zenity --info").json()["pid"].as_i64().unwrap();
     visitor.ok("close");

@@ -79,7 +79,7 @@ fn it_works_in_the_background_while_the_user_keeps_the_keyboard() {
     user("search --sync --onlyvisible --name Mail windowfocus --sync");
     user_types("a", "Mail a");
 
-    let page = "<body style='background: rgb(0, 128, 0)'><input id=note aria-label=Note><button id=go onclick=\"requestAnimationFrame(() => this.after('Drawn'))\">Go</button>";
+    let page = "<body style='background: rgb(0, 128, 0)'><input id=note aria-label=Note><button id=go onclick=\"requestAnimationFrame(() => this.after('Drawn'))\">Go</button><a href=/ target=_blank>Help</a>";
     let (url, folder) = (session.site.page("/", page), browser.folder().display());
     session.ok(&format!("open {url} --attach --profile {folder}"));
     user_types("b", "Mail ab");
@@ -92,7 +92,13 @@ fn it_works_in_the_background_while_the_user_keeps_the_keyboard() {
     session.ok("tab 1");
     user_types("d", "Mail abcd");
     assert_eq!(session.eval("note.value"), "tea");
+    session.ok("click --text Help");
+    user("search --sync --onlyvisible --name ^Mail");
+    user_types("x", "Mail abcdx");
     session.ok(&format!("open {url} --attach --profile {folder} --isolated --session apart"));
     session.ok("click --text Go --session apart");
-    user_types("e", "Mail abcde");
+    user_types("e", "Mail abcdxe");
+    session.ok("close");
+    session.ok("close --session apart");
+    eventually("only the user's tab is left", || browser.titles() == ["Mail abcdxe"]);
 }

@@ -27,7 +27,7 @@ fn the_tool_list_is_small_plain_and_honest() {
     let names = each(&list["tools"], "name");
     assert_eq!(
         names.join(" "),
-        "open read look click type select press scroll find wait read_image do help \
+        "open read look click type select press scroll find wait ask read_image do help \
          save_applet capture_applet_screenshot test_applet"
     );
     for tool in list["tools"].as_array().unwrap() {
