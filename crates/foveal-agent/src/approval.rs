@@ -2,19 +2,23 @@
 
 use std::time::Instant;
 
+use foveal_client::Settings;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::Space;
-use foveal_core::geometry::Point;
+use foveal_core::geometry::{Point, Rect};
 use foveal_core::listing::ElementView;
+use foveal_core::render::Format;
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, Find, PointArgs};
-use foveal_protocol::results::FindResult;
+use foveal_protocol::command::{Command, Find, PointArgs, Read};
+use foveal_protocol::results::{FindResult, ReadResult};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::record::{Record, ShownPicture, Turn};
-use crate::steering::{ControlState, Steering};
+use crate::record::{ByUser, Record, ShownPicture, Turn};
+use crate::steering::{ControlState, Intervention, Steering};
 use crate::supervised::SupervisedSession;
+
+const MOST_TEXTS_BESIDE: usize = 3;
 
 /// An action that waits for the user's approval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -23,12 +27,20 @@ pub struct Pending {
     pub id: u64,
     pub turn: u32,
     pub action: Value,
-    /// The element that the action names, if exactly one matches.
+    /// The element that the action names, if exactly one matches, or that is at its point.
     pub target: Option<ElementView>,
+    /// The other texts on the target's line, which tell it from its equals.
+    pub beside: Vec<String>,
     /// Where the pointer will go, on the surface.
     pub points: Vec<Point>,
     #[serde(skip)]
     decision: Option<bool>,
+}
+
+/// Why an action may not run.
+pub(crate) struct Refusal {
+    pub error: Error,
+    pub by_user: Option<ByUser>,
 }
 
 impl Steering {
@@ -63,12 +75,14 @@ impl Steering {
     }
 }
 
-fn require_allowed(state: &ControlState, name: &str) -> Result<()> {
-    if state.is_taken_over {
-        let error = Error::new(Code::Denied, "the user took over, so the rest of this turn was dropped");
-        return Err(error.hint("go on from what is shown now"));
-    }
-    state.only.require(name)
+fn require_allowed(state: &ControlState, name: &str) -> Result<(), Refusal> {
+    let (what, by_user) = match state.intervention {
+        None => return state.only.require(name).map_err(|error| Refusal { error, by_user: None }),
+        Some(Intervention::TakeOver) => ("took over", ByUser::TakenOver),
+        Some(Intervention::NewCrop) => ("changed the crop", ByUser::NewCrop),
+    };
+    let error = Error::new(Code::Denied, format!("the user {what}, so the rest of this turn was dropped"));
+    Err(Refusal { error: error.hint("go on from what is shown now"), by_user: Some(by_user) })
 }
 
 impl SupervisedSession<'_> {
@@ -78,7 +92,7 @@ impl SupervisedSession<'_> {
         (name, step, invocation): (&str, &Value, Option<&Invocation>),
         turn: &Turn,
         record: &Record,
-    ) -> Result<()> {
+    ) -> Result<(), Refusal> {
         let action = record.scrubbed(step);
         self.wait_if_paused(Some(&action)).await;
         require_allowed(&self.steering.now(), name)?;
@@ -86,27 +100,66 @@ impl SupervisedSession<'_> {
             return Ok(());
         };
         let began = Instant::now();
-        let target = self.target_of(invocation).await;
+        let points = points_of(&invocation.command, turn.picture.as_ref());
+        let (target, beside) = self.describe_target(invocation, points.first()).await;
         let pending = Pending {
             turn: turn.turn,
             action: action.clone(),
             target: record.scrubbed(&target),
-            points: points_of(&invocation.command, turn.picture.as_ref()),
+            beside: record.scrubbed(&beside),
+            points,
             ..Pending::default()
         };
         let is_refused = self.steering.ask_approval(name, pending).await;
         self.end_wait(began).await;
         self.wait_if_paused(Some(&action)).await;
         require_allowed(&self.steering.now(), name)?;
-        let refusal =
+        let error =
             Error::new(Code::Denied, "the user refused this action").hint("find another way, or give up");
-        if is_refused { Err(refusal) } else { Ok(()) }
+        if is_refused { Err(Refusal { error, by_user: Some(ByUser::Refused) }) } else { Ok(()) }
     }
 
-    /// Waits out a pause before a model's `done`, and returns false if the user has taken over.
-    pub(crate) async fn may_end(&self, step: &Value, record: &Record) -> bool {
+    /// Waits out a pause before a model's `done`, and returns what the user has done to keep the run going.
+    pub(crate) async fn objection_to_ending(&self, step: &Value, record: &Record) -> Option<ByUser> {
         self.wait_if_paused(Some(&record.scrubbed(step))).await;
-        !self.steering.now().is_taken_over
+        match self.steering.now().intervention {
+            Some(Intervention::TakeOver) => Some(ByUser::TakenOver),
+            Some(Intervention::NewCrop) => Some(ByUser::NewCrop),
+            None => (!self.steering.accept_ending()).then_some(ByUser::Hint),
+        }
+    }
+
+    /// Returns the element that an action is for, as the surface is now, and the texts beside it.
+    async fn describe_target(
+        &self,
+        invocation: &Invocation,
+        point: Option<&Point>,
+    ) -> (Option<ElementView>, Vec<String>) {
+        let named = if point.is_none() { self.target_of(invocation).await } else { None };
+        if named.is_none() && point.is_none() {
+            return Default::default();
+        }
+        let settings =
+            Settings { is_out_of_band: true, format: Format::Json, ..self.session.settings.clone() };
+        let read =
+            self.session.client.send(Command::Read(Read { all: true, ..Read::default() }), &settings).await;
+        let mut shown = read.take::<ReadResult>().elements;
+        shown.retain(|it| it.behind != Some(true) && !(it.t.is_empty() && it.d.is_empty()));
+        let bounds = |it: &ElementView| Rect::from(it.b.map(|side| side as f64));
+        let at_point = shown.iter().filter(|it| point.is_some_and(|point| bounds(it).contains(*point)));
+        let Some(target) = named.or_else(|| at_point.min_by_key(|it| bounds(it).area() as u64).cloned())
+        else {
+            return Default::default();
+        };
+        let own = bounds(&target);
+        let is_beside = |it: &&ElementView| {
+            let other = bounds(it);
+            !it.t.is_empty()
+                && (own.y..own.bottom()).contains(&other.center().y)
+                && other.intersection(&own).is_none()
+        };
+        let beside = shown.iter().filter(is_beside).take(MOST_TEXTS_BESIDE).map(|it| it.t.clone()).collect();
+        (Some(target), beside)
     }
 
     async fn target_of(&self, invocation: &Invocation) -> Option<ElementView> {
@@ -121,7 +174,12 @@ impl SupervisedSession<'_> {
             _ => return None,
         };
         let find = Command::Find(Find { text: text.clone(), filter: filter.clone(), all: false });
-        let found = self.session.client.send(find, &self.session.settings_for(invocation).ok()?).await;
+        let settings = Settings {
+            is_out_of_band: true,
+            format: Format::Json,
+            ..self.session.settings_for(invocation).ok()?
+        };
+        let found = self.session.client.send(find, &settings).await;
         let found = found.get::<FindResult>().filter(|it| it.omitted.is_none())?;
         let mut found = found.elements.clone();
         if let Some(name) = text.as_ref().filter(|_| found.len() > 1) {

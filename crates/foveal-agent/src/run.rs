@@ -136,7 +136,10 @@ impl<'a> RunLoop<'a> {
     /// Takes one turn. Returns the run's status and error if the run ends with it.
     async fn turn(&mut self) -> Option<(Status, Option<Error>)> {
         let (supervised, options) = (self.supervised, &self.task.options);
-        if self.outcome.turns - self.turns_before == options.most_turns() {
+        // A hint is worth one more turn.
+        if self.outcome.turns - self.turns_before >= options.most_turns()
+            && supervised.steering.accept_ending()
+        {
             let message = format!("the goal was not met by turn {}", options.most_turns());
             let hint = match self.has_acted {
                 true => "see the report, or give a larger --max-turns",

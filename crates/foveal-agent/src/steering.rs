@@ -21,6 +21,13 @@ pub const PAUSE_FILE: &str = "PAUSED";
 const FILE_RECHECK: Duration = Duration::from_millis(100);
 const MOST_HINTS: usize = 10;
 
+/// Either drops the rest of a turn, which was meant for another view.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Intervention {
+    NewCrop,
+    TakeOver,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ControlState {
     /// The reason, if the run is paused.
@@ -40,9 +47,12 @@ pub struct ControlState {
     /// How many actions have been put to the user.
     #[serde(skip)]
     pub(crate) questions: u64,
-    /// The user has given the surface input since the model last saw it.
+    /// What the user has done to the surface since the model last saw it.
     #[serde(skip)]
-    pub(crate) is_taken_over: bool,
+    pub(crate) intervention: Option<Intervention>,
+    /// The model's last word has been accepted, so no hint would reach it.
+    #[serde(skip)]
+    is_ending: bool,
     /// `only` is the user's own choice, which holds for a persona's later goals too.
     #[serde(skip)]
     is_switched: bool,
@@ -144,6 +154,7 @@ impl Steering {
 
     pub fn permit_by_default(&self, only: Only) {
         self.change(|state| {
+            state.is_ending = false;
             if !state.is_switched {
                 state.only = only;
             }
@@ -155,25 +166,44 @@ impl Steering {
         self.change(|state| (state.only, state.is_switched) = (only, true));
     }
 
-    /// Notes that the user has taken over. Returns false, and does nothing, unless the run is paused.
-    pub(crate) fn take_over(&self) -> bool {
+    /// Returns false, and does nothing, unless the run is paused.
+    pub(crate) fn intervene(&self, what: Intervention) -> bool {
         let is_paused = self.why_paused().is_some();
         if is_paused {
-            self.change(|state| (state.is_taken_over, state.held_action) = (true, None));
+            self.change(|state| {
+                (state.intervention, state.held_action) = (state.intervention.max(Some(what)), None)
+            });
         }
         is_paused
     }
 
-    /// Ends a take-over, and returns whether there was one.
-    pub(crate) fn hand_back(&self) -> bool {
-        self.change(|state| std::mem::take(&mut state.is_taken_over))
+    /// Ends the user's intervention, and returns it.
+    pub(crate) fn hand_back(&self) -> Option<Intervention> {
+        self.change(|state| state.intervention.take())
     }
 
-    /// Queues advice for the next turn. Returns false if the queue is full.
-    pub fn hint(&self, text: &str) -> bool {
-        let has_room = self.0.borrow().hints.len() < MOST_HINTS;
-        self.change(|state| state.hints.extend(has_room.then(|| text.into())));
-        has_room
+    /// Queues advice for the next turn.
+    pub fn hint(&self, text: &str) -> Result<()> {
+        self.change(|state| {
+            if state.is_ending {
+                return Err(Error::new(Code::Unsupported, "the model has just finished")
+                    .hint("start another run with that advice"));
+            } else if state.hints.len() == MOST_HINTS {
+                return Err(
+                    Error::new(Code::LimitReached, "too many hints are waiting").hint("let it take a turn")
+                );
+            }
+            state.hints.push(text.into());
+            Ok(())
+        })
+    }
+
+    /// Lets the model end the run, unless a hint is waiting for it.
+    pub(crate) fn accept_ending(&self) -> bool {
+        self.change(|state| {
+            state.is_ending = state.hints.is_empty();
+            state.is_ending
+        })
     }
 
     pub(crate) fn take_hints(&self) -> Vec<String> {

@@ -104,7 +104,7 @@ impl<'a> SupervisedSession<'a> {
         while let Some(reason) = self.steering.why_paused() {
             let began = Instant::now();
             self.steering
-                .change(|state| state.held_action = action.filter(|_| !state.is_taken_over).cloned());
+                .change(|state| state.held_action = action.filter(|_| state.intervention.is_none()).cloned());
             (self.watcher)(Event::Paused(&reason));
             self.steering.until_resumed().await;
             self.steering.change(|state| state.held_action = None);

@@ -3,14 +3,15 @@
 use foveal_client::{Settings, home};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::{Rect, Size};
-use foveal_protocol::command::{Command, Output, Press, Screenshot};
+use foveal_core::surface::TabInfo;
+use foveal_protocol::command::{Command, Output, Press, Screenshot, Tab};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::results::ListResult;
+use foveal_protocol::results::{ActionResult, ListResult};
 use url::{Position, Url};
 
 use crate::crop_store::CropStore;
 use crate::session::RunSession;
-use crate::steering::Steering;
+use crate::steering::{Intervention, Steering};
 
 const LARGEST_PREVIEW: Size = Size { width: 1920, height: 1200 };
 
@@ -43,6 +44,21 @@ impl RunSession {
         Ok(Preview { png, clip: taken.image().map(|it| it.clip).unwrap_or_default() })
     }
 
+    /// Returns none for a desktop.
+    pub async fn tabs(&self) -> Vec<TabInfo> {
+        let may_have_tabs = !self.settings.on.is_given();
+        let listed = if may_have_tabs { self.send_out_of_band(Command::List {}).await.ok() } else { None };
+        listed.and_then(|it| it.take::<ListResult>().tabs).unwrap_or_default()
+    }
+
+    /// A browser shows its user the tab that their click has opened.
+    async fn follow_into_popup(&self, reply: Reply) -> Result<()> {
+        let Some(opened) = reply.take::<ActionResult>().side_effects.tabs_opened.pop() else { return Ok(()) };
+        // A popup may have closed itself already.
+        let _ = self.send_out_of_band(Command::Tab(Tab { id: Some(opened.id), close: false })).await;
+        Ok(())
+    }
+
     pub(crate) async fn name_surface(&self) -> String {
         let (on, at) = (&self.config.on, self.at());
         if let Some(url) = Url::parse(&at).ok().filter(|_| self.is_a_page) {
@@ -69,7 +85,7 @@ impl RunSession {
         let extent = self.extent().await?;
         self.set_crop(region).await?;
         // An action that is held was meant for another view.
-        steering.take_over();
+        steering.intervene(Intervention::NewCrop);
         let saved = home().and_then(|home| CropStore::under(&home).save(&self.surface, extent, region));
         Ok(saved.err().map(|error| format!("The crop holds for this run only: {error}.")))
     }
@@ -94,10 +110,12 @@ impl RunSession {
     /// Gives the user's own input to the surface, if the run is paused. No error repeats what was typed.
     pub async fn take_over(&self, command: Command, steering: &Steering) -> Result<()> {
         let _turn = self.user_input.lock().await;
-        if !steering.take_over() {
+        if !steering.intervene(Intervention::TakeOver) {
             return Err(Error::new(Code::Unsupported, "the run is not paused").hint("pause it to take over"));
         }
-        let Command::Type(typing) = &command else { return self.send_out_of_band(command).await.map(drop) };
+        let Command::Type(typing) = &command else {
+            return self.follow_into_popup(self.send_out_of_band(command).await?).await;
+        };
         let keys = as_keys(&typing.text);
         let outcome = match self.send_out_of_band(command).await {
             // No field takes the text, so it is meant as shortcuts, or for a surface that has no elements.

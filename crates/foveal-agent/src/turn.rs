@@ -1,6 +1,7 @@
 //! One turn: observe, ask, read the reply, act.
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::surface::TabInfo;
 use foveal_model::{Answer, Coords, Delta, Model};
 use foveal_protocol::command::Command;
 
@@ -11,6 +12,7 @@ use crate::options::Options;
 use crate::prompt::{Feedback, Prompt, PromptContext, Prompter, tokens};
 use crate::record::{Mode, Record, ShownPicture, Turn, Usage, picture_file};
 use crate::reply::{Plan, read_answer};
+use crate::steering::Intervention;
 use crate::supervised::SupervisedSession;
 
 /// After this many turns in a row with nothing to see, the surface is taken for lost.
@@ -78,10 +80,12 @@ impl<'a> TurnRunner<'a> {
     ) -> Result<TurnResult> {
         let supervised = self.supervised;
         let clock = supervised.stopwatch();
-        if supervised.steering.hand_back() && turn.turn > 1 {
-            self.feedback.notices.push(TAKEN_OVER.into());
+        let intervention = supervised.steering.hand_back();
+        self.carry_over.wants_the_whole_view |= intervention.is_some();
+        if intervention == Some(Intervention::TakeOver) {
             turn.taken_over = true;
-            self.carry_over.wants_the_whole_view = true;
+            self.feedback.notices.extend((turn.turn > 1).then(|| TAKEN_OVER.into()));
+            self.feedback.notices.extend(TabInfo::describe_all(&supervised.session.tabs().await));
         }
         record.note_crop(supervised.session.crop(), turn.turn == 1)?;
         let seen = self.observe(turn.turn == 1).await?;
@@ -95,7 +99,8 @@ impl<'a> TurnRunner<'a> {
             );
             return Err(Error::new(Code::LimitReached, message).hint("give a larger --token-budget"));
         }
-        record.note_instructions(&prompt.request.system)?;
+        turn.instructions = record.note_instructions(&prompt.request.system)?;
+        turn.hints.clone_from(&self.feedback.hints);
         if let Some((image, png)) = &seen.picture {
             record.add_picture(turn.turn, png)?;
             let (width, height, clip, focused) = (image.width, image.height, image.clip, image.focused);
@@ -120,8 +125,17 @@ impl<'a> TurnRunner<'a> {
 
         let clock = supervised.stopwatch();
         self.mapper.picture = taken.seen.picture.as_ref().map(|(image, _)| image.clone());
-        let mut executor = Executor { supervised, record, carry_over: &mut self.carry_over, turn };
-        if !executor.carry_out(&taken.plan, &mut self.mapper).await? {
+        let mut executor = Executor {
+            supervised,
+            record,
+            carry_over: &mut self.carry_over,
+            turn,
+            held: None,
+            unreached: Default::default(),
+        };
+        let has_succeeded = executor.carry_out(&taken.plan, &mut self.mapper).await?;
+        drop(executor);
+        if !has_succeeded {
             taken.plan.ending = None;
         }
         turn.timings.act_ms = clock();

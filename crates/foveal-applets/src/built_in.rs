@@ -19,6 +19,7 @@ pub fn permissions(slug: &str, applet: &Applet) -> &'static [&'static str] {
     match slug {
         "test-harness" if applet.is_built_in => &["listApplets", "testApplet"],
         "visual-diff" if applet.is_built_in => &["diffPictures"],
+        "camera-ocr" if applet.is_built_in => &["recognizeText"],
         _ => &[],
     }
 }

@@ -1,18 +1,23 @@
 //! The routes that `AppletHost` calls. An applet cannot reach them itself.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Path, State};
+use axum::http::{HeaderMap, header};
 use axum::response::{Html, IntoResponse};
 use axum::routing::{get, post};
+use foveal_client::{Caller, home};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
+use foveal_ocr::ModelFiles;
 use foveal_web::data_url;
 use foveal_web::guard::{Routes, random_secret, secrets_match};
 use foveal_web::{self as web, HttpResult, read_json};
 use serde_json::{Value, json};
 
-use crate::compare::compare;
+use crate::compare::{compare_padded, decode};
 use crate::console::{Console, Host};
 use crate::slug::Slug;
 use crate::store::AppletData;
@@ -20,7 +25,9 @@ use crate::{ASSETS, Applets, Baseline, TestOptions, document};
 
 const LARGEST_STATE: usize = 1 << 20;
 const LARGEST_LINES: usize = 1 << 20;
-const LARGEST_PAIR: usize = 64 << 20;
+const LARGEST_PICTURE: usize = 32 << 20;
+/// Two pictures of 25 megapixels that do not compress, in Base64.
+const LARGEST_PAIR: usize = 280 << 20;
 
 impl Applets {
     /// Returns the routes for `GuardedListener::serve_pages`. Serve `web::shared_files` beside them.
@@ -33,6 +40,7 @@ impl Applets {
             .route("/api/applets/{slug}/console", post(add_lines))
             .route("/api/applets/{slug}/test", post(test))
             .route("/api/applet-diff", post(diff))
+            .route("/api/applet-ocr", post(recognize))
             .with_state(self.clone());
         // A frame cannot send a header, and its URL must not hold the page's key. So it has a secret of its own.
         let frames = Router::new().route("/api/applets/{slug}/frame/{secret}", get(frame));
@@ -53,6 +61,12 @@ impl Applets {
         })
     }
 
+    fn state_of(&self, slug: &Slug) -> Result<Value> {
+        self.headless
+            .as_ref()
+            .map_or_else(|| self.saved_state(slug), |headless| Ok(lock(&headless.state).clone()))
+    }
+
     fn existing(&self, slug: &str) -> Result<Slug> {
         let slug = Slug::parse(slug)?;
         self.store.read(&slug).map(|_| slug)
@@ -66,6 +80,7 @@ async fn list(State(applets): State<Applets>) -> HttpResult {
 async fn summary(State(applets): State<Applets>, Path(slug): Path<String>) -> HttpResult {
     let parsed = Slug::parse(&slug)?;
     let mut summary = applets.store.read(&parsed)?.summary(&slug);
+    summary["state_version"] = applets.state_of(&parsed).ok().map(|it| version_of(&it)).into();
     summary["frame"] = applets.frame_url(parsed.as_str())?.into();
     Ok(web::json(&summary))
 }
@@ -86,25 +101,47 @@ async fn frame(State(applets): State<Applets>, Path((slug, secret)): Path<(Strin
     Ok((headers, Html(page)).into_response())
 }
 
-async fn state(State(applets): State<Applets>, Path(slug): Path<String>) -> HttpResult {
-    let slug = applets.existing(&slug)?;
-    Ok(web::json(&match &applets.headless {
-        Some(headless) => lock(&headless.state).clone(),
-        None => applets.saved_state(&slug)?,
-    }))
+/// Returns a state's entity tag.
+fn version_of(state: &Value) -> String {
+    let mut hasher = DefaultHasher::new();
+    state.to_string().hash(&mut hasher);
+    format!("\"{:x}\"", hasher.finish())
 }
 
-async fn save_state(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> HttpResult {
+async fn state(State(applets): State<Applets>, Path(slug): Path<String>) -> HttpResult {
+    let state = applets.state_of(&applets.existing(&slug)?)?;
+    Ok(([(header::ETAG, version_of(&state))], web::json(&state)).into_response())
+}
+
+/// With `If-Match`, it refuses to replace any other state than that one.
+async fn save_state(
+    State(applets): State<Applets>,
+    Path(slug): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> HttpResult {
     let value = read_json(body, LARGEST_STATE).await?;
-    let slug = applets.existing(&slug)?;
-    match &applets.headless {
-        Some(headless) => *lock(&headless.state) = value,
-        None => {
-            let path = applets.store.data_path(&slug, AppletData::State);
-            off_thread(move || applets.store.put(&path, value.to_string().as_bytes())).await?;
-        }
+    let (slug, version) = (applets.existing(&slug)?, version_of(&value));
+    if let Some(headless) = &applets.headless {
+        *lock(&headless.state) = value;
+    } else {
+        let save = move || {
+            let check = || match headers.get(header::IF_MATCH) {
+                Some(seen) if *seen != version_of(&applets.saved_state(&slug)?) => {
+                    Err(Error::new(Code::Stale, "another tab has saved a newer state")
+                        .hint("load that first"))
+                }
+                _ => Ok(()),
+            };
+            applets.store.put_if(
+                &applets.store.data_path(&slug, AppletData::State),
+                value.to_string().as_bytes(),
+                check,
+            )
+        };
+        off_thread(save).await?;
     }
-    Ok(web::ok())
+    Ok(([(header::ETAG, version)], web::ok()).into_response())
 }
 
 async fn add_lines(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> HttpResult {
@@ -135,11 +172,26 @@ async fn diff(body: Body) -> HttpResult {
     let asked = read_json(body, LARGEST_PAIR).await?;
     let work = move || {
         let (before, after) = (picture_in(&asked["before"])?, picture_in(&asked["after"])?);
-        let mut found = compare(&before, &after, asked["threshold"].as_f64())?;
+        let threshold = asked["threshold"].as_f64();
+        drop(asked);
+        let mut found = compare_padded(&before, &after, threshold)?;
         found.fields["highlighted"] = found.highlighted.as_deref().map(data_url::of_png).into();
         Ok(found.fields)
     };
     Ok(web::json(&off_thread(work).await?))
+}
+
+/// It gives null if foveal's OCR is not installed.
+async fn recognize(body: Body) -> HttpResult {
+    let asked = read_json(body, LARGEST_PICTURE).await?;
+    let work = move || {
+        let Some(files) = ModelFiles::find(Caller::current()?.ocr_folder().as_deref(), &home()?)? else {
+            return Ok(None);
+        };
+        foveal_ocr::read_page(&decode(&picture_in(&asked["picture"])?, "given")?, files).map(Some)
+    };
+    let page = off_thread(work).await?;
+    Ok(web::json(&page.map(|it| json!({"text": it.text, "isDoubtful": it.is_doubtful})).into()))
 }
 
 fn picture_in(url: &Value) -> Result<Vec<u8>> {

@@ -146,7 +146,13 @@ impl Store {
 
     /// Replaces a file atomically.
     pub fn put(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.put_if(path, bytes, || Ok(()))
+    }
+
+    /// Nobody else writes between `check` and the write.
+    pub fn put_if(&self, path: &Path, bytes: &[u8], check: impl FnOnce() -> Result<()>) -> Result<()> {
         let _lock = self.lock()?;
+        check()?;
         let staging = self.root.join(STAGING);
         remove(&staging)
             .and_then(|()| write_durably(&staging, bytes))

@@ -71,7 +71,7 @@ impl Applets {
             }
             (Baseline::Compare, None) => "none".into(),
             (Baseline::Compare, Some(saved)) => {
-                let mut found = compare(&saved, &pictures[0], None).map_err(|error| {
+                let mut found = compare(&saved, &pictures[0]).map_err(|error| {
                     error.hint(format!("update the baseline, or delete {}", path.display()))
                 })?;
                 if found.fields["same"] == false {

@@ -14,6 +14,7 @@ import {
   focus,
   hasFocus,
   isFileField,
+  openPicker,
   selectNeighbourOf,
   slideBeside,
 } from "./act/fields.js";
@@ -141,6 +142,7 @@ const calls = {
   reveal,
   saveShownFile,
   scrollStamp,
+  openPicker,
   selectNeighbourOf,
   selectRange,
   selectableText,

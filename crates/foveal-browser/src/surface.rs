@@ -13,8 +13,8 @@ use foveal_core::invisible::{remove_invisible, without_invisible};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::{
     self, Button, Capture, Caret, Choice, ConsoleLevel, Delivery, Dom, Fields, Files, Gesture,
-    HistoryNavigation, HitTest, Input, Insertion, Inspection, Intent, Navigation, Scripting, SettleTimeouts,
-    SideEffects, Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
+    HistoryNavigation, HitTest, Input, Insertion, Inspection, Intent, Navigation, Picker, Scripting,
+    SettleTimeouts, SideEffects, Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
 };
 use foveal_core::text::excerpt;
 use foveal_core::tree::Tree;
@@ -385,6 +385,14 @@ impl Dom for Browser {
                 "give one such as font-size, or --custom",
             )
         })
+    }
+
+    fn unresized_zoom(&self) -> Result<f64> {
+        self.tab()?.unresized_zoom()
+    }
+
+    async fn open_picker(&self, id: ElementId) -> Result<Option<Picker>> {
+        self.on_page(self.tab()?.call_on(id, "openPicker", json!([]))).await
     }
 
     async fn scroll_to(&self, id: ElementId, offset: Point) -> Result<()> {

@@ -10,6 +10,7 @@ use tokio::sync::watch;
 
 use crate::Chat;
 use crate::conversation::{Conversation, Turn};
+use crate::entry;
 use crate::history::{Budget, History};
 use crate::system_prompt::SystemPrompt;
 
@@ -19,16 +20,20 @@ const SMALLEST_BUDGET: u64 = 1_000;
 /// A limit in bytes, for a server that ignores the cap on a reply's tokens.
 const LONGEST_REPLY: usize = 1 << 20;
 
-/// Returns the answer, and whether the model was offered native tools.
-pub async fn ask(
-    chat: &Chat,
-    model: &Model,
-    conversation: &Conversation,
-    turn: &Turn,
-) -> Result<(Answer, bool)> {
+pub struct Asked {
+    pub answer: Answer,
+    pub has_native_tools: bool,
+    /// The pictures that the model was to answer were left out, since it takes none.
+    pub is_without_pictures: bool,
+}
+
+pub async fn ask(chat: &Chat, model: &Model, conversation: &Conversation, turn: &Turn) -> Result<Asked> {
     let limits = &chat.model.limits;
-    let (mut has_tools, mut has_pictures) =
-        (!limits.takes_no_tools.load(Relaxed), !limits.takes_no_pictures.load(Relaxed));
+    let (is_first, has_new_pictures) =
+        entry::awaiting_a_reply(&lock(&conversation.state).entries, turn.number);
+    let mut has_tools = !chat.has_text_tools && !limits.takes_no_tools.load(Relaxed);
+    // The server may have another model by now, so a prompt's picture is always offered.
+    let mut has_pictures = (is_first && has_new_pictures) || !limits.takes_no_pictures.load(Relaxed);
     let window =
         model.context().map_or(DEFAULT_WINDOW, u64::from).saturating_sub(model.reply_tokens().into());
     let mut tokens = Some(limits.budget.load(Relaxed)).filter(|&it| it > 0).unwrap_or(window);
@@ -49,9 +54,13 @@ pub async fn ask(
             Ok(answer) => {
                 // Only a change that helped is remembered.
                 limits.takes_no_tools.fetch_or(!has_tools, Relaxed);
-                limits.takes_no_pictures.fetch_or(!has_pictures, Relaxed);
+                limits.takes_no_pictures.store(!has_pictures, Relaxed);
                 limits.budget.store(tokens, Relaxed);
-                return Ok((answer, is_native));
+                return Ok(Asked {
+                    answer,
+                    has_native_tools: is_native,
+                    is_without_pictures: has_new_pictures && !has_pictures,
+                });
             }
             Err(error) => error,
         };

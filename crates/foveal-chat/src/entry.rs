@@ -54,6 +54,9 @@ pub struct Reply {
     pub thinking: String,
     pub calls: Vec<ToolCall>,
     pub echo: ProviderData,
+    /// The model takes no pictures, and so did not see those that this answers.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub without_pictures: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -125,6 +128,19 @@ pub fn unanswered(entries: &[Entry], turn: u32) -> Vec<ToolCall> {
         }
     }
     Vec::new()
+}
+
+/// Returns whether a turn has had no reply yet, and whether there is a picture since its last one.
+pub fn awaiting_a_reply(entries: &[Entry], turn: u32) -> (bool, bool) {
+    let (mut is_first, mut has_pictures) = (false, false);
+    for kind in of_turn(entries, turn).rev() {
+        match kind {
+            EntryKind::Prompt(it) => (is_first, has_pictures) = (true, !it.pictures.is_empty()),
+            EntryKind::Result(it) => has_pictures |= !it.pictures.is_empty(),
+            _ => break,
+        }
+    }
+    (is_first, has_pictures)
 }
 
 /// Returns the model's last text in a turn.

@@ -25,7 +25,6 @@ mod tools;
 mod turn;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::Router;
@@ -65,6 +64,7 @@ pub struct Chat {
     streams: Streams,
     model: Arc<ModelHandle>,
     tools: Tools,
+    has_text_tools: bool,
     pages: Pages,
     /// Signals each change to what a page shows.
     updates: watch::Sender<()>,
@@ -77,10 +77,17 @@ impl Chat {
         let (home, updates) = (home()?, watch::Sender::default());
         let tools = Tools::new(settings, permissions, variables, listener.token())?;
         let model = ModelHandle::new(model, home.clone(), updates.clone(), log);
-        model.limits.takes_no_tools.store(text_tools, Ordering::Relaxed);
         model.start().or_else(|error| if error.code == Code::Unavailable { Ok(()) } else { Err(error) })?;
         let (store, pages) = (ConversationStore::new(&home, updates.clone()), Pages::new(updates.clone()));
-        Ok(Arc::new(Self { store, streams: Streams::default(), model, tools, pages, updates }))
+        Ok(Arc::new(Self {
+            store,
+            streams: Streams::default(),
+            model,
+            tools,
+            has_text_tools: text_tools,
+            pages,
+            updates,
+        }))
     }
 
     pub fn has_a_model(&self) -> bool {

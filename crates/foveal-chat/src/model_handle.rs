@@ -1,6 +1,7 @@
-//! The chat's model. It starts in the background, may be missing, and is tried again when it is next needed.
+//! The chat's model. It starts in the background, may be missing, and follows the config file.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
@@ -29,8 +30,18 @@ pub struct ServerLimits {
     pub budget: AtomicU64,
 }
 
+impl ServerLimits {
+    fn forget(&self) {
+        self.takes_no_tools.store(false, Relaxed);
+        self.takes_no_pictures.store(false, Relaxed);
+        self.budget.store(0, Relaxed);
+    }
+}
+
 pub struct ModelHandle {
     choice: Choice,
+    /// What the config file and the flags named at the last start.
+    started: Mutex<Option<Choice>>,
     home: PathBuf,
     pub limits: ServerLimits,
     state: watch::Sender<ModelState>,
@@ -42,8 +53,8 @@ pub struct ModelHandle {
 impl ModelHandle {
     pub fn new(choice: Choice, home: PathBuf, updates: watch::Sender<()>, log: fn(&str)) -> Arc<Self> {
         let missing = ModelState::Missing(Error::new(Code::Unavailable, "no model is set up"));
-        let (state, (limits, starting)) = (watch::Sender::new(missing), Default::default());
-        Arc::new(Self { choice, home, limits, state, starting, updates, log })
+        let (state, (limits, starting, started)) = (watch::Sender::new(missing), Default::default());
+        Arc::new(Self { choice, started, home, limits, state, starting, updates, log })
     }
 
     fn set(&self, state: ModelState) {
@@ -51,15 +62,19 @@ impl ModelHandle {
         self.updates.send_replace(());
     }
 
-    /// Starts the model unless it is ready or starting. The config file is read again, in case it was fixed.
+    /// Reads the config file again, and starts the model that it names, unless that is ready or starting.
     pub fn start(self: &Arc<Self>) -> Result<()> {
-        if matches!(*self.state.borrow(), ModelState::Starting(_) | ModelState::Ready(_)) {
-            return Ok(());
-        }
         let setup = self.choice.resolve(&self.home).inspect_err(|error| match error.code {
             Code::Unavailable => self.set(ModelState::Missing(error.clone())),
             _ => self.set(ModelState::Failed(error.clone())),
         })?;
+        let is_the_same =
+            lock(&self.started).replace(setup.choice().clone()).as_ref() == Some(setup.choice());
+        if is_the_same && matches!(*self.state.borrow(), ModelState::Starting(_) | ModelState::Ready(_)) {
+            return Ok(());
+        }
+        lock(&self.starting).take().inspect(|earlier| earlier.abort());
+        self.limits.forget();
         self.set(ModelState::Starting(String::new()));
         let handle = self.clone();
         *lock(&self.starting) = Some(tokio::spawn(async move {

@@ -44,7 +44,7 @@ pub struct PageGuard {
     pages: Pages,
 }
 
-/// The pane that a conversation's tools use: that of a page showing the conversation, or else of any page.
+/// The pane that a conversation's tools use: that of a page showing the conversation.
 pub struct PaneOf<'a> {
     pages: &'a Pages,
     conversation: &'a str,
@@ -94,8 +94,9 @@ impl Drop for PageGuard {
 
 impl PaneOf<'_> {
     fn with_page<T>(&self, work: impl FnOnce(&mut Page) -> T) -> Option<T> {
-        let rank = |page: &&mut Page| (page.conversation == self.conversation, page.shown.is_some());
-        let outcome = lock(&self.pages.all).iter_mut().max_by_key(rank).map(work);
+        let is_its_own = |page: &&mut Page| page.conversation == self.conversation;
+        let outcome =
+            lock(&self.pages.all).iter_mut().filter(is_its_own).max_by_key(|it| it.shown.is_some()).map(work);
         self.pages.updates.send_replace(());
         outcome
     }

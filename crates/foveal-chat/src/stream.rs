@@ -89,10 +89,15 @@ impl Stream {
     pub fn send_entry(&self, kind: &EntryKind, last_text: &str) {
         match kind {
             EntryKind::Prompt(_) => {}
-            EntryKind::Reply(reply) => reply.calls.iter().for_each(|call| {
-                let arguments = serde_json::from_str(&call.arguments).unwrap_or(json!(call.arguments));
-                self.send("tool.call", json!({"id": call.id, "name": call.name, "arguments": arguments}));
-            }),
+            EntryKind::Reply(reply) => {
+                if reply.without_pictures {
+                    self.send("pictures.dropped", json!({"reason": "the model takes no pictures"}));
+                }
+                for call in &reply.calls {
+                    let arguments = serde_json::from_str(&call.arguments).unwrap_or(json!(call.arguments));
+                    self.send("tool.call", json!({"id": call.id, "name": call.name, "arguments": arguments}));
+                }
+            }
             EntryKind::Result(it) => {
                 let images = picture_urls(&self.conversation, &it.pictures);
                 let fields = json!({"id": it.id, "name": it.name, "content": it.text, "isError": it.is_error, "images": images});

@@ -37,13 +37,17 @@ async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result
     let model = chat.model.ready().await?;
     let mut bad_replies = 0;
     for _ in 0..MOST_ROUNDS {
-        let (Answer { mut text, thinking, mut calls, echo, end, .. }, has_tools) =
-            ask::ask(chat, &model, conversation, turn).await?;
+        let asked = ask::ask(chat, &model, conversation, turn).await?;
+        let Answer { mut text, thinking, mut calls, echo, end, .. } = asked.answer;
+        let (has_tools, without_pictures) = (asked.has_native_tools, asked.is_without_pictures);
         if calls.is_empty() {
             (text, calls) = text_calls::split(&text, &|name| chat.tools.has(name), !has_tools);
         }
         let is_silent = text.is_empty();
-        conversation.record(turn, EntryKind::Reply(Reply { text, thinking, calls: calls.clone(), echo }))?;
+        conversation.record(
+            turn,
+            EntryKind::Reply(Reply { text, thinking, calls: calls.clone(), echo, without_pictures }),
+        )?;
         if calls.is_empty() {
             return turn_end(end, is_silent);
         }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::secrets::Masker;
+use foveal_core::surface::TabInfo;
 use foveal_engine::{CommandProgress, SharedCrop, Storage};
 use foveal_protocol::command::{Ask, Command, Expect, Read};
 use foveal_protocol::definition::Needs;
@@ -153,12 +154,18 @@ impl Session {
     ) -> Result<Reply> {
         self.has_a_surface().then_some(()).ok_or_else(|| self.dir.nothing_is_open())?;
         let answer = self.oversight.ask(ask, progress.left(), events).await?;
+        let listed = if self.is_on_a_page() {
+            self.run_beside(Command::List {}, request).await.take::<ListResult>().tabs
+        } else {
+            None
+        };
+        let note = TabInfo::describe_all(&listed.unwrap_or_default());
         let outline = if request.settings.is_step {
             None
         } else {
             self.run_beside(Command::Read(Read::default()), request).await.outline
         };
-        Ok(Reply { outline, ..Reply::with(AskResult { answer }) })
+        Ok(Reply { outline, note, ..Reply::with(AskResult { answer }) })
     }
 
     pub(crate) async fn run_now(&self, request: &Request, events: &mpsc::Sender<Reply>) -> Reply {

@@ -88,11 +88,7 @@ pub async fn hint(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpRe
         let message = format!("a hint is a text of 1 to {LONGEST_HINT} characters");
         return Err(Error::bad_input(message, "send {\"text\": \"…\"}").into());
     }
-    if !dashboard.steering_of_a_run()?.hint(text) {
-        return Err(Error::new(Code::LimitReached, "too many hints are waiting")
-            .hint("let it take a turn")
-            .into());
-    }
+    dashboard.steering_of_a_run()?.hint(text)?;
     dashboard.status_response()
 }
 

@@ -96,6 +96,7 @@ impl Dashboard {
             .route("/turn/{number}", get(turns::one))
             .route("/turn/{number}/screenshot", get(turns::screenshot))
             .route("/preview", get(surface::preview))
+            .route("/tabs", get(surface::tabs))
             .route("/crop", post(surface::crop))
             .route("/input", post(surface::input))
             .route("/events", get(stream::events))

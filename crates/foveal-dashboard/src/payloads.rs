@@ -2,7 +2,7 @@
 
 use foveal_agent::Pending;
 use foveal_agent::record::{Run, Turn};
-use foveal_agent::report::{action_summaries, status_label, tone_of};
+use foveal_agent::report::{action_summaries, status_label, verdict_of};
 use foveal_core::text::{one_line, shortened};
 use serde_json::{Value, json};
 
@@ -51,7 +51,7 @@ pub fn turn(turn: &Turn, phase: Phase) -> Value {
 
 fn action_rows(turn: &Turn) -> Vec<Value> {
     action_summaries(turn)
-        .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "lines": it.lines}))
+        .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "verdict": it.verdict, "lines": it.lines}))
         .collect()
 }
 
@@ -63,12 +63,14 @@ pub fn timeline_entry(turn: &Turn, phase: Phase) -> Value {
         None if phase == Phase::Recorded => turn.reply.clone(),
         None => String::new(),
     };
+    let (tone, tag) = verdict_of(turn);
     json!({
         "turn": turn.turn,
         "phase": format!("{phase:?}").to_lowercase(),
         "conversation": turn.conversation,
         "title": one_line(&shortened(&title, LONGEST_TITLE)),
-        "tone": tone_of(turn).class(),
+        "tone": tone.class(),
+        "tag": tag,
         "tokens": turn.usage.total(),
         "ms": turn.timings.total_ms,
     })

@@ -45,6 +45,10 @@ pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
     Ok(([("content-type", "image/png"), ("x-foveal-clip", &clip)], preview.png).into_response())
 }
 
+pub async fn tabs(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
+    Ok(web::json(&json!({"tabs": dashboard.session().await?.tabs().await})))
+}
+
 pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let region = region_in(&web::read_json(body, LARGEST_BODY).await?)?;
     dashboard.steering_of_a_run()?;
@@ -74,14 +78,15 @@ fn region_in(body: &Value) -> Result<Option<Rect>> {
 }
 
 pub async fn input(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
-    use Command::{Click, Drag, Press, Scroll, Type};
+    use Command::{Click, Drag, Press, Scroll, Tab, Type};
     // The parser's own message would repeat what was typed.
     let command = serde_json::from_value(web::read_json(body, LARGEST_BODY).await?).ok();
-    let command = command.filter(|it| matches!(it, Click(_) | Drag(_) | Press(_) | Scroll(_) | Type(_)));
+    let command =
+        command.filter(|it| matches!(it, Click(_) | Drag(_) | Press(_) | Scroll(_) | Tab(_) | Type(_)));
     let command = command.ok_or_else(|| {
         let example = json!({"click": {"x": 120, "y": 80}});
         Error::bad_input(
-            "the body is not a click, drag, scroll, type or press step",
+            "the body is not a click, drag, scroll, type, press or tab step",
             format!("send {example}"),
         )
     })?;

@@ -15,7 +15,7 @@ use crate::vision::Coords;
 
 const LOCAL: &str = "local";
 
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Choice {
     /// A service or a server that foveal knows [env: FOVEAL_PROVIDER]
     #[arg(long, help_heading = "Model", ignore_case = true, value_name = "NAME")]

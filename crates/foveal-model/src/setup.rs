@@ -44,6 +44,11 @@ impl Setup {
         Self { source, choice, retry_policy: RetryPolicy { silence, first_wait: FIRST_WAIT } }
     }
 
+    /// Returns the flags, the variables and the config file, combined.
+    pub fn choice(&self) -> &Choice {
+        &self.choice
+    }
+
     /// Whether foveal serves the model itself.
     pub fn is_local(&self) -> bool {
         matches!(self.source, Source::Local { .. })

@@ -10,6 +10,7 @@
 mod items;
 mod layout;
 mod model;
+mod page;
 mod reader;
 mod surface;
 mod text;
@@ -17,5 +18,6 @@ mod tracking;
 mod worker;
 
 pub use model::{MODEL_FOLDER, ModelFiles};
+pub use page::read_page;
 pub use surface::OcrSurface;
 pub use worker::Ocr;

@@ -72,3 +72,19 @@ export function place(box, [x, y, width, height], [left, top, across, down]) {
   box.style.width = `${(width / across) * 100}%`;
   box.style.height = `${(height / down) * 100}%`;
 }
+
+/** The longest usual gap between the clicks of a double click, with a margin. */
+export const DOUBLE_CLICK_MS = 800;
+
+/**
+ * Returns a handler that passes over the second click of a double click.
+ * @param {() => void} act
+ */
+export function oncePerDoubleClick(act) {
+  let last = -Infinity;
+  return (/** @type {MouseEvent} */ { timeStamp, detail }) => {
+    if (detail > 1 || timeStamp - last < DOUBLE_CLICK_MS) return;
+    last = timeStamp;
+    act();
+  };
+}

@@ -43,12 +43,6 @@ export async function post(path, body = {}, options) {
 }
 
 /**
- * An EventSource cannot send a header, so the key is in its query.
- * @param {string} path
- */
-export const eventSource = (path) => new EventSource(`${path}?token=${encodeURIComponent(storedKey())}`);
-
-/**
  * Returns a `blob:` URL for a picture, which the caller revokes. A user who copies it does not copy the key.
  * @param {string} path
  */

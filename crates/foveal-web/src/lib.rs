@@ -9,6 +9,7 @@ pub mod body;
 pub mod data_url;
 pub mod guard;
 pub mod opener;
+mod socket;
 pub mod sse;
 
 use axum::Router;

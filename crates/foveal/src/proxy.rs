@@ -45,8 +45,11 @@ impl Proxy {
         let upstream = Upstream::at(&self.upstream, &listener)?;
         let (dashboard, (log, logged)) = (Dashboard::new(steering.clone(), Kind::Proxy), start_log());
         let start = listener.url("/");
-        let addresses =
+        let mut addresses =
             format!("Base URL: http://127.0.0.1:{}{BASE_PATH}\nDashboard: {start}", listener.port());
+        if upstream.has_credentials() {
+            addresses += "\nThe login or key in --upstream is added only for an agent that has that token as its API key.";
+        }
         let (page, lines) = (dashboard.clone(), log.clone());
         let watcher = move |event: Event| {
             page.on_event(event);

@@ -37,8 +37,10 @@ impl Terminal {
         if has_keyboard {
             std::thread::spawn(move || {
                 for line in io::stdin().lock().lines().map_while(Result::ok) {
-                    if !line.trim().is_empty() {
-                        steering.hint(line.trim());
+                    if !line.trim().is_empty()
+                        && let Err(error) = steering.hint(line.trim())
+                    {
+                        say(&format!("That hint was not taken: {error}."));
                     }
                     steering.resume();
                 }

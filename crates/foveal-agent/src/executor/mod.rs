@@ -25,10 +25,11 @@ pub use points::PointMapper;
 pub use recorder::{StepRecorder, element_at_point};
 
 use crate::event::Event;
-use crate::record::{Mode, Record, RecordedStep, Turn};
+use crate::record::{ByUser, Mode, Record, RecordedStep, Turn};
 use crate::reply::{Ending, Plan};
 use crate::supervised::SupervisedSession;
 
+const HINT_CAME: &str = "The user sent a hint as you were finishing, so the run goes on.";
 const MOST_NOTES: usize = 50;
 const LONGEST_NOTE: usize = 400;
 
@@ -49,6 +50,28 @@ pub struct Executor<'a> {
     pub record: &'a mut Record,
     pub carry_over: &'a mut CarryOver,
     pub turn: &'a mut Turn,
+    /// The step that waits for the user.
+    pub held: Option<Value>,
+    /// The plan's steps that have yet to begin.
+    pub unreached: VecDeque<Value>,
+}
+
+/// A stop drops the executor, and the turn must still list all that the model asked for.
+impl Drop for Executor<'_> {
+    fn drop(&mut self) {
+        let stopped =
+            Error::new(Code::Stopped, "the run was stopped before this action").hint("it did not run");
+        let held = self.held.take().map(|step| (step, json!(Reply::from(stopped))));
+        for (step, result) in held
+            .into_iter()
+            .chain(std::mem::take(&mut self.unreached).into_iter().map(|step| (step, skipped())))
+        {
+            // A record that cannot be written fails again when the turn is added.
+            let _ = self.suspect_a_password(&step);
+            self.turn.actions.push(step);
+            self.turn.results.push(result);
+        }
+    }
 }
 
 /// Why the remaining actions are skipped.
@@ -65,8 +88,8 @@ impl Executor<'_> {
         let takes_notes = self.record.run().mode == Mode::Pixels;
         let read = ActionParser { variables: &self.supervised.session.config.variables, mapper, takes_notes }
             .actions(&plan.actions);
-        let mut outcome = match read {
-            Ok(actions) => self.run_all(&actions).await,
+        let actions = match read {
+            Ok(actions) => actions,
             Err(error) => {
                 self.turn.error = Some(error);
                 for action in &plan.actions {
@@ -75,12 +98,25 @@ impl Executor<'_> {
                 return Ok(false);
             }
         };
-        if let Some(step) = plan.ending.as_ref().map(Ending::step) {
-            if outcome.is_ok() && !self.supervised.may_end(&step, self.record).await {
-                outcome = Err(Halt::Refused);
+        let ending = plan.ending.as_ref().map(Ending::step);
+        self.unreached = actions.iter().map(|it| it.step.clone()).chain(ending.clone()).collect();
+        let mut outcome = Ok(());
+        for action in &actions {
+            if outcome.is_ok() {
+                self.unreached.pop_front();
+                outcome = self.run_one(action).await;
             }
+        }
+        if let Some(step) = ending.filter(|_| outcome.is_ok()) {
+            let objection = self.supervised.objection_to_ending(&step, self.record).await;
+            self.unreached.clear();
             self.turn.actions.push(step);
-            self.turn.results.push(if outcome.is_ok() { json!({"ok": true}) } else { skipped() });
+            self.turn.results.push(
+                objection
+                    .map_or(json!({"ok": true}), |why| json!({"ok": false, "skipped": true, "by_user": why})),
+            );
+            self.turn.notices.extend((objection == Some(ByUser::Hint)).then(|| HINT_CAME.into()));
+            outcome = objection.map_or(Ok(()), |_| Err(Halt::Refused));
         }
         match outcome {
             Err(Halt::Broken(error)) => Err(error),
@@ -114,8 +150,11 @@ impl Executor<'_> {
         }
         let invocation =
             if let Operation::Run(invocation) = &action.operation { Some(&**invocation) } else { None };
+        self.held = Some(action.step.clone());
         let permitted =
             self.supervised.authorize((&action.name, &action.step, invocation), self.turn, self.record).await;
+        self.held = None;
+        let by_user = permitted.as_ref().err().and_then(|it| it.by_user);
         self.record.note_crop(self.supervised.session.crop(), false).map_err(Halt::Broken)?;
         let secrets = self.record.run().secrets.len();
         // This result stays in the record if the run is stopped during the action.
@@ -126,13 +165,14 @@ impl Executor<'_> {
         let mut reply = match permitted {
             Ok(()) => self.perform(action).await.map_err(Halt::Broken)?,
             Err(refusal) => {
-                self.suspect_a_password(&action.step).map(|()| refusal.into()).map_err(Halt::Broken)?
+                self.suspect_a_password(&action.step).map(|()| refusal.error.into()).map_err(Halt::Broken)?
             }
         };
         let rows = reply.take_rows();
         let halt = reply.error.as_ref().map(|error| error.code);
         let holds = reply.get::<ConditionResult>().is_some_and(|it| it.result);
-        let result = json!(Reply { recording: None, ..reply });
+        let mut result = json!(Reply { recording: None, ..reply });
+        by_user.iter().for_each(|why| result["by_user"] = json!(why));
         if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
             (self.supervised.watcher)(Event::Acted { action: &action, result: &shown });

@@ -13,7 +13,7 @@ const LONGEST_SHORT_BLOCK: u64 = 600;
 const LONGEST_EARLIER_HINT: usize = 300;
 const LONGEST_STEP: usize = 200;
 /// The keys of a reply that are of no use to a model that has the next picture.
-const OMITTED_KEYS: [&str; 3] = ["image", "legend", "skipped"];
+const OMITTED_KEYS: [&str; 4] = ["image", "legend", "skipped", "by_user"];
 
 #[derive(Debug, Default)]
 pub struct Feedback {
@@ -61,7 +61,7 @@ impl Feedback {
 
     /// Describes the first failed call. The error's hint is left out, since it names keys and ids, which calls lack.
     fn failures(&self) -> String {
-        let failed = self.results.iter().position(|(_, result)| result["ok"] != true);
+        let failed = self.results.iter().position(|(_, result)| !result["error"].is_null());
         failed.map_or_else(String::new, |at| {
             let (action, result) = &self.results[at];
             let why = match result["error"]["code"].as_str() {

@@ -162,6 +162,8 @@ pub struct Turn {
     pub turn: u32,
     /// Which of a proxy's conversations it belongs to.
     pub conversation: Option<String>,
+    /// What the model was told before the goal, if that differs from the run's `instructions`.
+    pub instructions: Option<String>,
     /// What the model was told of earlier turns. In `pixels` mode that is its own last reply.
     pub story: String,
     /// The rest of the turn's text: feedback, and the legend or the elements.
@@ -191,8 +193,21 @@ pub struct Turn {
     /// Before this turn, the user gave input that no step records.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub taken_over: bool,
+    /// The user's hints that the model got in this turn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<String>,
     pub usage: Usage,
     pub timings: Timings,
+}
+
+/// Why the user kept an action from running. It is a result's `by_user`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ByUser {
+    Refused,
+    TakenOver,
+    NewCrop,
+    Hint,
 }
 
 /// The picture that the model got.

@@ -82,12 +82,15 @@ impl Record {
         write_whole(&self.folder.join(RUN_FILE), text.as_bytes())
     }
 
-    pub fn note_instructions(&mut self, instructions: &str) -> Result<()> {
-        if !self.run.instructions.is_empty() {
-            return Ok(());
+    /// Keeps the first instructions for the run, and returns any others, which are for their turn to keep.
+    pub fn note_instructions(&mut self, instructions: &str) -> Result<Option<String>> {
+        if self.run.instructions.is_empty() && !instructions.is_empty() {
+            self.run.instructions = instructions.into();
+            return self.save_run().map(|()| None);
         }
-        self.run.instructions = instructions.into();
-        self.save_run()
+        let is_the_runs =
+            !instructions.is_empty() && self.placeholders.text(instructions) == self.run.instructions;
+        Ok((!is_the_runs).then(|| instructions.into()))
     }
 
     /// Records the model's name, which a proxy learns from the first request.

@@ -131,8 +131,13 @@ impl ReplayProgress {
                 self.failed_step_brought = Trigger::all_of(&reply);
                 self.has_new_alarm =
                     Triggered::by(&reply).mismatch("it", &[], &plan.triggers(planned).1).is_some();
-                let hint = "or --heal asks a model from here, and --export writes the checks for you to edit";
-                return Err(error.add_hint(hint).prefixed(planned.label()));
+                let error = match planned.take_over {
+                    Some(turn) => error.hint(format!(
+                        "a user took over before turn {turn}, and a replay does not repeat that: give it that state with --state or --profile, or --heal asks a model from here"
+                    )),
+                    None => error.add_hint("or --heal asks a model from here, and --export writes the checks for you to edit"),
+                };
+                return Err(error.prefixed(planned.label()));
             }
             self.repeated += 1;
         }

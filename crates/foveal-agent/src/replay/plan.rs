@@ -15,6 +15,8 @@ pub struct ReplayStep {
     pub number: usize,
     pub turn: u32,
     pub thought: Option<String>,
+    /// The last turn, up to its own, before which a user took over.
+    pub take_over: Option<u32>,
     pub recorded: RecordedStep,
 }
 
@@ -42,10 +44,11 @@ impl ReplayPlan {
         let was = source.run.open.as_ref().and_then(|keys| origin(keys.get("url")?.as_str()?));
         let is = open.and_then(|open| origin(&to_url(&open.url, &working_folder().ok()?).ok()?));
         let (mut steps, mut count): (Vec<ReplayStep>, _) = (Vec::new(), 0);
-        let mut is_a_replay = false;
+        let (mut is_a_replay, mut take_over) = (false, None);
         for turn in turns_in(&source.folder) {
             let turn = turn?;
             is_a_replay |= turn.replayed;
+            take_over = turn.taken_over.then_some(turn.turn).or(take_over);
             count += 1;
             for mut recorded in turn.replay {
                 if let (Some(Value::String(url)), Some(was), Some(is)) =
@@ -61,7 +64,7 @@ impl ReplayPlan {
                     cause.into_iter().for_each(|it| drop_passing_states(&mut it.recorded, &recorded));
                 }
                 let (number, thought) = (steps.len() + 1, turn.thought.clone());
-                steps.push(ReplayStep { number, turn: turn.turn, thought, recorded });
+                steps.push(ReplayStep { number, turn: turn.turn, thought, take_over, recorded });
             }
         }
         if count < source.run.outcome.turns {

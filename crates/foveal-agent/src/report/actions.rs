@@ -1,12 +1,13 @@
 //! Describes a step and its result in a few words.
 
+use foveal_core::error::Code;
 use foveal_core::listing::ElementView;
 use foveal_core::text::{one_line, shortened};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::words::{Tone, counted};
-use crate::record::Turn;
+use crate::record::{ByUser, Turn};
 
 const MOST_NAMED: usize = 3;
 const MOST_DESCRIBED: usize = 16;
@@ -19,6 +20,8 @@ pub struct ActionSummary {
     pub name: String,
     pub given: String,
     pub tone: Tone,
+    /// How it went, in a word or two.
+    pub verdict: &'static str,
     /// The error and its hint, or what changed.
     pub lines: Vec<String>,
 }
@@ -32,25 +35,33 @@ pub fn of(turn: &Turn) -> impl Iterator<Item = ActionSummary> {
         };
         let lines = lines(result).iter().map(|it| shortened(it, LONGEST_LINE).into()).collect();
         let given = shortened(&given(keys, result), LONGEST_LINE).into();
-        ActionSummary { name: shortened(name, LONGEST_NAME).into(), given, tone: tone(result), lines }
+        let (tone, verdict) = verdict_on(result);
+        ActionSummary { name: shortened(name, LONGEST_NAME).into(), given, tone, verdict, lines }
     })
 }
 
-pub fn tone_of(turn: &Turn) -> Tone {
-    if turn.error.is_some() || turn.results.iter().any(|it| tone(it) == Tone::Bad) {
-        Tone::Bad
-    } else if turn.notices.is_empty() {
-        Tone::Plain
-    } else {
-        Tone::Warn
+/// Returns a turn's tone, and a word for it if it did not go as the model meant.
+pub fn verdict_of(turn: &Turn) -> (Tone, Option<&'static str>) {
+    let of_the_turn = turn.error.iter().map(|error| json!({"ok": false, "error": error}));
+    let verdicts = Vec::from_iter(of_the_turn.chain(turn.results.iter().cloned()).map(|it| verdict_on(&it)));
+    match [Tone::Bad, Tone::Warn].iter().find_map(|tone| verdicts.iter().find(|it| it.0 == *tone)) {
+        Some(&(tone, word)) => (tone, Some(word)),
+        None => (if turn.notices.is_empty() { Tone::Plain } else { Tone::Warn }, None),
     }
 }
 
-fn tone(result: &Value) -> Tone {
-    match result["ok"].as_bool() {
-        Some(true) => Tone::Good,
-        Some(false) if result["skipped"] != true => Tone::Bad,
-        _ => Tone::Plain,
+fn verdict_on(result: &Value) -> (Tone, &'static str) {
+    match (ByUser::deserialize(&result["by_user"]), result["ok"].as_bool()) {
+        (Ok(ByUser::Refused), _) => (Tone::Warn, "refused"),
+        (Ok(ByUser::TakenOver), _) => (Tone::Warn, "taken over"),
+        (Ok(ByUser::NewCrop), _) => (Tone::Warn, "new crop"),
+        (Ok(ByUser::Hint), _) => (Tone::Warn, "hint"),
+        _ if result["error"]["code"] == json!(Code::Stopped) => (Tone::Warn, "stopped"),
+        // Only a proxy's results have this key.
+        _ if result["heat"].is_boolean() => (Tone::Plain, "not seen to run"),
+        (_, Some(true)) => (Tone::Good, "done"),
+        (_, Some(false)) if result["skipped"] != true => (Tone::Bad, "failed"),
+        _ => (Tone::Plain, "not run"),
     }
 }
 
@@ -58,7 +69,10 @@ fn given(keys: &Value, result: &Value) -> String {
     let Value::Object(map) = keys else { return value(keys) };
     let parts = map.iter().filter_map(|(key, it)| {
         Some(match key.as_str() {
-            "x" => format!("at {}, {}", value(it), value(&keys["y"])),
+            "x" => {
+                let on = element(&result["target"]).map(|it| format!(", on {it}")).unwrap_or_default();
+                format!("at {}, {}{on}", value(it), value(&keys["y"]))
+            }
             "y" | "space" | "image" => return None,
             "id" => element(&result["target"]).unwrap_or_else(|| format!("id {it}")),
             "key" => format!("then {}", it.as_str().unwrap_or_default()),
@@ -91,7 +105,16 @@ fn element(view: &Value) -> Option<String> {
 
 fn lines(result: &Value) -> Vec<String> {
     if result["skipped"] == true {
-        return vec!["Not reached.".into()];
+        return vec![
+            if result["by_user"].is_null() {
+                "Not reached."
+            } else {
+                "The user stepped in, so the run went on."
+            }
+            .into(),
+        ];
+    } else if result["heat"].is_boolean() {
+        return vec!["The proxy does not see whether it runs.".into()];
     }
     if let Some(message) = result["error"]["message"].as_str() {
         return [message].into_iter().chain(result["error"]["hint"].as_str()).map(Into::into).collect();

@@ -47,7 +47,7 @@ impl ReportLayout {
         for turn in turns {
             layout.count += 1;
             if layout.count <= MOST_INDEXED {
-                layout.index.push((turn.turn, actions::tone_of(&turn)));
+                layout.index.push((turn.turn, actions::verdict_of(&turn).0));
             }
             let Some(bytes) = length(&folder.join(picture_file(turn.turn))) else { continue };
             layout.bytes += bytes;

@@ -15,7 +15,7 @@ use foveal_core::error::{Error, Result};
 use foveal_os::AtomicFile;
 use maud::Markup;
 
-pub use actions::{of as action_summaries, tone_of};
+pub use actions::{of as action_summaries, verdict_of};
 pub use page::THEME;
 pub use words::status_label;
 

@@ -1,5 +1,6 @@
 //! One turn of a report: what the model saw, thought and did.
 
+use foveal_core::error::Code;
 use foveal_core::text::shortened;
 use maud::{Markup, PreEscaped, html};
 
@@ -10,6 +11,7 @@ use super::words::{self, Tone};
 use crate::record::{Run, TURNS_FILE, Turn, picture_file};
 
 const LONGEST_PLACE: usize = 90;
+const TAKEN_OVER: &str = "Before this turn, the user gave input of their own, which is not recorded.";
 const MOST_NOTICES: usize = 8;
 
 pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, layout: &ReportLayout) -> Markup {
@@ -22,11 +24,14 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, layout: &ReportLay
             header.row {
                 h3 { "Turn " (turn.turn) }
                 @if turn.replayed { span.badge.plain { "Replayed" } }
+                @if let (Tone::Warn, Some(word)) = actions::verdict_of(turn) { span.badge.warn { (word) } }
                 @if let Some(at) = &turn.at { bdi.muted { (shortened(at, LONGEST_PLACE)) } }
                 span.muted.cost { (cost(turn)) }
             }
             @if let Some(figure) = &figure { (figure) }
             div.stack {
+                @if turn.taken_over { (callout(Tone::Warn, "Take-over:", TAKEN_OVER, limit)) }
+                @for hint in turn.hints.iter().take(MOST_NOTICES) { (callout(Tone::Plain, "The user's hint:", hint, limit)) }
                 @if let Some(thought) = thought { p.said { (shortened(thought, limit)) } }
                 @for blocker in blockers { (callout(Tone::Warn, "Stuck here:", &blocker.why, limit)) }
                 @if !turn.actions.is_empty() {
@@ -36,7 +41,7 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, layout: &ReportLay
                 }
                 @if let Some(error) = &turn.error {
                     @let label = if turn.actions.is_empty() { "No action:" } else { "Broke off:" };
-                    (callout(Tone::Bad, label, &error.message, limit))
+                    (callout(if error.code == Code::Stopped { Tone::Warn } else { Tone::Bad }, label, &error.message, limit))
                 }
                 @for notice in turn.notices.iter().take(MOST_NOTICES) { (callout(Tone::Warn, "Notice:", notice, limit)) }
                 @if figure.is_none() && turn.picture.is_some() {
@@ -48,6 +53,7 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, layout: &ReportLay
                 }
             }
             footer.row {
+                (fold("Instructions", turn.instructions.as_deref().unwrap_or_default(), limit))
                 (fold("Story", &turn.story, limit))
                 (fold("Prompt", &turn.prompt, limit))
                 (fold("Thinking", turn.thinking.as_deref().unwrap_or_default(), limit))
@@ -84,14 +90,14 @@ fn figure(turn: &Turn, picture: &Loaded) -> Option<Markup> {
 }
 
 fn action(summary: &ActionSummary) -> Markup {
-    let (sign, meaning) = match summary.tone {
-        Tone::Good => ("✓", "Done"),
-        Tone::Bad => ("✕", "Failed"),
-        Tone::Warn | Tone::Plain => ("–", "Not run"),
+    let sign = match summary.tone {
+        Tone::Good => "✓",
+        Tone::Bad => "✕",
+        Tone::Warn | Tone::Plain => "–",
     };
     html! {
         li.(summary.tone.class()) {
-            span.sign role="img" aria-label=(meaning) { (sign) }
+            span.sign role="img" aria-label=(summary.verdict) { (sign) }
             p { code { (summary.name) } " " bdi { (summary.given) } }
             @for (at, line) in summary.lines.iter().enumerate() {
                 p.(if summary.tone == Tone::Bad && at == 0 { "fault" } else { "muted" }) { (line) }

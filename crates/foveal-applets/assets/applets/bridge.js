@@ -38,7 +38,7 @@ export class Bridge {
       if (typeof data?.name !== "string") return this.#settle(data);
       const outcome = await answer(data.name, Array.isArray(data.args) ? data.args : []).then(
         (value) => ({ value }),
-        (error) => ({ error: { name: error?.name, message: String(error?.message ?? error) } }),
+        (error) => ({ error: { name: error?.name, message: String(error?.message ?? error), reply: error?.reply } }),
       );
       if (data.id) calls.postMessage({ id: data.id, ...outcome });
     };

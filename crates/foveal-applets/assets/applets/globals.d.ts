@@ -10,5 +10,6 @@ export interface Globals {
   // Only the built-in applets that need these have them.
   listApplets(): Promise<any[]>;
   testApplet(slug: string, options?: { updateBaseline?: boolean }): Promise<any>;
+  recognizeText(picture: string): Promise<{ text: string; isDoubtful: boolean } | null>;
   diffPictures(before: string, after: string, threshold?: number): Promise<any>;
 }

@@ -5,6 +5,7 @@ import { sleep } from "../sleep.js";
 import { Bridge } from "./bridge.js";
 import { takeFrame } from "./camera.js";
 import { Heartbeat } from "./heartbeat.js";
+import { SavedState } from "./saved-state.js";
 
 /**
  * @typedef {{ kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean }} Prompt
@@ -15,6 +16,7 @@ import { Heartbeat } from "./heartbeat.js";
  * @property {(prompt: Prompt) => Promise<string>} onPrompt A rejection is passed on to the applet.
  * @property {(appletName: string) => Promise<boolean>} confirmCamera
  * @property {(line: Line) => void} [onConsole]
+ * @property {(hasOne: boolean) => void} [onConflict] Whether a save was refused because another tab had saved.
  * @property {boolean} [isWatched] A user is there, to aim the camera and to be told of an applet that hangs.
  */
 
@@ -38,6 +40,8 @@ export class AppletHost {
   #bridge = null;
   /** @type {Summary | null} */
   #applet = null;
+  /** @type {SavedState | null} */
+  #state = null;
   #run = new AbortController();
   /** @type {Promise<unknown>} */
   #ready = Promise.resolve();
@@ -80,6 +84,9 @@ export class AppletHost {
     const { signal } = this.#run;
     const loading = this.#inTurn(() => get(pathOf(slug))).then((applet) => {
       if (signal.aborted) return applet;
+      const onConflict = (/** @type {boolean} */ hasOne) => state === this.#state && this.#hooks.onConflict?.(hasOne);
+      const state = new SavedState(`${pathOf(slug)}/state`, applet.state_version, onConflict);
+      this.#state = state;
       this.#start(applet);
       sleep(LONGEST_START_MS).then(() => signal.aborted || this.#bridge || this.#startAgain(applet));
       return applet;
@@ -90,7 +97,7 @@ export class AppletHost {
 
   unload() {
     this.#stop();
-    [this.#applet, this.#exits] = [null, []];
+    [this.#applet, this.#state, this.#exits] = [null, null, []];
   }
 
   /** @returns {Promise<string>} A PNG of the applet's live state, as a data URL. */
@@ -111,6 +118,12 @@ export class AppletHost {
     for (let awaited; awaited !== this.#ready;) await (awaited = this.#ready);
     if (!this.#bridge) throw new Error("No applet is running.");
     return this.#bridge.ask(name, ...args);
+  }
+
+  /** Saves the state that a conflict kept from being saved. */
+  overwriteState() {
+    const state = this.#state;
+    return this.#inTurn(async () => state?.overwrite());
   }
 
   /** Resolves when the server has the state and the console lines so far. */
@@ -200,7 +213,7 @@ export class AppletHost {
    * @param {any[]} args
    */
   async #answer({ slug, name: appletName }, bridge, permissions, name, [first, second, third]) {
-    const { signal } = bridge;
+    const [{ signal }, state] = [bridge, this.#state];
     switch (name) {
       case "console":
         return this.#log(first, second, third);
@@ -215,16 +228,17 @@ export class AppletHost {
         return bridge.keepingClick(this.#useCamera(appletName, signal));
       case "saveState":
         if (new Blob([first]).size > LARGEST_STATE) throw new Error("The state is over 1 MB as JSON. Save less.");
-        await this.#inTurn(() => post(`${pathOf(slug)}/state`, JSON.parse(first), { method: "PUT" }));
-        return;
+        return this.#inTurn(async () => state?.save(first));
       case "loadState":
-        return this.#inTurn(() => get(`${pathOf(slug)}/state`));
+        return this.#inTurn(async () => state?.load());
     }
     switch (permissions.includes(name) && name) {
       case "listApplets":
         return (await get("/api/applets")).applets;
       case "testApplet":
         return post(`${pathOf(first)}/test`, second ?? {}, { signal });
+      case "recognizeText":
+        return post("/api/applet-ocr", { picture: first }, { signal });
       case "diffPictures":
         return post("/api/applet-diff", { before: first, after: second, threshold: third }, { signal });
     }

@@ -188,3 +188,17 @@ export function activate(id) {
   element.focus({ preventScroll: true });
   element.click();
 }
+
+/**
+ * Describes the list or picker that the browser draws over the page for a field, or returns null if it draws none.
+ * @param {number} id
+ */
+export function openPicker(id) {
+  const field = nodeFor(id).element;
+  const isDrawnInThePage = getComputedStyle(field).appearance === "base-select";
+  if (isDrawnInThePage || !CSS.supports("selector(:open)") || !field.matches(":is(select, input):open")) return null;
+  const rows = [...field.querySelectorAll("option, optgroup")].filter((it) => getComputedStyle(it).display !== "none");
+  const options = rows.map((it) => (it instanceof HTMLOptionElement && canBeChosen(it) ? it : null));
+  const selected = options.findIndex((it) => it?.selected);
+  return { rows: options.map((it) => it?.index ?? null), selected_row: selected < 0 ? null : selected };
+}

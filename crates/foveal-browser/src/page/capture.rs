@@ -69,7 +69,7 @@ impl Tab {
         let is_beyond = !view.viewport.encloses(&region);
         // A clip makes Chromium draw the page again, so it is used only when the viewport is not enough.
         let (mut shown, mut screenshot_clip) = (view.viewport, None);
-        if is_beyond || zoom > 1.0 {
+        if is_beyond || zoom != 1.0 {
             // A clip is in whole pixels of the page before the browser's own zoom.
             let page_zoom = self.session.page_zoom().await?;
             let clip = region.moved(-view.page.x, -view.page.y).scaled(page_zoom).padded(-1e-3).snapped_out();
@@ -87,8 +87,17 @@ impl Tab {
         Ok(Capture { png, frame: Frame { clip: shown, size } })
     }
 
+    /// Returns the zoom at which a picture needs no resize of the page, which would close an open list.
+    pub fn unresized_zoom(&self) -> Result<f64> {
+        let settings = self.tabs()?.shared().settings.clone();
+        let emulated = settings.emulation.scale.or(settings.emulation.device()?.map(|it| it.scale));
+        // A headless browser's own scale is 1.
+        Ok(emulated.filter(|_| settings.usual_viewport.is_some()).map_or(1.0, f64::recip))
+    }
+
     /// If the page is replaced meanwhile, Chromium fails a capture, never answers it, or shows the new page.
     async fn screenshot(&self, view: &View, clip: Option<Clip>) -> Result<String> {
+        let _scale = self.scale_lock.lock().await;
         let mut replaced = pin!(self.until(|state| (self.page_serial(state) != view.document).then_some(())));
         tokio::select! {
             biased;

@@ -102,7 +102,9 @@ impl Tab {
             state.button_down_at = matches!(gesture, Gesture::DragStart | Gesture::DragMove).then_some(at);
         }
         let held_keys = self.state().held_keys.clone();
+        let scale = self.scale_lock.lock().await;
         self.session.point(at, gesture, &held_keys, self.has_touch()).await?;
+        drop(scale);
         let Some(path) = guard else { return Ok(Delivery::Delivered) };
         match self.call(&path[0].0, "stopGuard", json!([])).await {
             // Only the press itself can have replaced the document so soon.

@@ -73,6 +73,8 @@ pub struct Tab {
     pub ids: Arc<dyn IdSource>,
     tabs: Weak<Tabs>,
     state: Mutex<TabState>,
+    /// Chromium rescales the page while it takes a picture, and the pointer would land elsewhere meanwhile.
+    pub scale_lock: tokio::sync::Mutex<()>,
 }
 
 impl Tab {
@@ -85,6 +87,7 @@ impl Tab {
             ids: tabs.ids.clone(),
             tabs: Arc::downgrade(tabs),
             state: Mutex::default(),
+            scale_lock: Default::default(),
         });
         events::attach_tab(&tab, tabs);
         tab

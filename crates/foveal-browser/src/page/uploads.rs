@@ -111,6 +111,7 @@ impl Tab {
         let at = self.input_point(at).await?;
         self.ask_hooks("forgetFiles").await;
         self.state().last_file_input = None;
+        let _scale = self.scale_lock.lock().await;
         self.session.drag_files(DragStage::Enter, at, &files).await?;
         for _ in 0..2 {
             self.session.drag_files(DragStage::Over, at, &files).await?;

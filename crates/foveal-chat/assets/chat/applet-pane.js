@@ -2,9 +2,11 @@
 
 import { AppletHost } from "../applets/host.js";
 import { byId, fill, make } from "../dom.js";
-import { get, messageOf, post } from "../requests.js";
+import { HttpError, get, messageOf, post } from "../requests.js";
+import { sleep } from "../sleep.js";
+import { toast } from "../toast.js";
 import { counted } from "../words.js";
-import { AppletPrompts } from "./applet-prompts.js";
+import { AppletPrompts, PAUSE_AFTER_FAILURE_MS } from "./applet-prompts.js";
 import { confirm } from "./dialogs.js";
 
 /**
@@ -13,6 +15,8 @@ import { confirm } from "./dialogs.js";
  */
 
 const KEPT_SLUG = "foveal-chat-applet";
+const KEPT_HOME = "foveal-chat-applet-home";
+const REFUSED = 403;
 const MOST_ERRORS_SHOWN = 50;
 /** An applet that asks again after each refusal would otherwise hold the page in its dialog. */
 const MOST_CAMERA_REFUSALS = 3;
@@ -21,7 +25,8 @@ const [stage, list, lines] = [byId("stage"), byId("applet-list"), byId("console-
 
 export class AppletPane {
   #host = new AppletHost(stage, {
-    onPrompt: (sent) => this.#prompts.send(sent),
+    onPrompt: (sent) => this.#send(sent),
+    onConflict: (hasOne) => (byId("conflict").hidden = !hasOne),
     isWatched: true,
     confirmCamera: (name) => this.#confirmCamera(name),
     onConsole: ({ level, text, where }) => level === "error" && this.#addError(where ? `${text} (${where})` : text),
@@ -29,6 +34,11 @@ export class AppletPane {
   #prompts = new AppletPrompts("");
   /** @type {string | null} */
   #slug = null;
+  /** The one conversation in which the applet may prompt with no click: that in which the user opened or used it. */
+  #home = "";
+  #hasPromptedByItself = false;
+  /** The user has refused or stopped its prompts. */
+  #isSilenced = false;
   #page = "";
   #listed = "";
   #loads = 0;
@@ -45,6 +55,8 @@ export class AppletPane {
       this.#open(null);
       [...list.querySelectorAll("button")].find((button) => button.value === slug)?.focus();
     };
+    byId("load-state").onclick = () => this.#restart(this.#slug);
+    byId("keep-state").onclick = () => this.#host.overwriteState().catch(toast);
     byId("fix").onclick = () => suggest(`The applet ${this.#slug} has errors. Find the cause, fix it, and test it.`);
     // Applets can be written from a shell or another page too.
     addEventListener("focus", () => this.refresh());
@@ -61,7 +73,8 @@ export class AppletPane {
     if (page === this.#page) return;
     const isFirst = !this.#page;
     this.#page = page;
-    if (isFirst) this.#open(sessionStorage.getItem(KEPT_SLUG));
+    if (isFirst) this.#home = sessionStorage.getItem(KEPT_HOME) ?? "";
+    if (isFirst) this.#restart(sessionStorage.getItem(KEPT_SLUG));
     else this.#report();
     void this.refresh();
   }
@@ -71,7 +84,8 @@ export class AppletPane {
     if (kind === "capture") return void this.#capture(id, slug);
     // Starting it again would lose what the user has entered, and its errors.
     const isRunning = slug === this.#slug && slug === this.#host.slug;
-    if (kind === "show" ? !isRunning : slug === this.#slug) this.#open(kind === "gone" ? null : slug);
+    if (kind === "show") this.#setHome(this.#prompts.conversationId);
+    if (kind === "show" ? !isRunning : slug === this.#slug) this.#restart(kind === "gone" ? null : slug);
     void this.refresh();
   }
 
@@ -106,8 +120,46 @@ export class AppletPane {
     return make("li", "", button);
   }
 
+  /** Ends the applet's own prompts, if it has sent any, until the user turns to it again. */
+  silence() {
+    if (!this.#hasPromptedByItself) return;
+    this.#isSilenced = true;
+    this.moveTo(this.#prompts.conversationId);
+  }
+
+  /** @param {string} conversationId */
+  #setHome(conversationId) {
+    [this.#home, this.#isSilenced] = [conversationId, false];
+    sessionStorage.setItem(KEPT_HOME, conversationId);
+    byId("silenced").hidden = true;
+  }
+
+  /** @param {import("../applets/host.js").Prompt} sent */
+  async #send(sent) {
+    const prompts = this.#prompts;
+    if (sent.isClicked) this.#setHome(prompts.conversationId);
+    else this.#hasPromptedByItself = true;
+    if (this.#isSilenced || this.#home !== prompts.conversationId) {
+      byId("silenced").hidden = false;
+      await sleep(PAUSE_AFTER_FAILURE_MS);
+      throw new Error("The applet may not prompt by itself here until the user clicks in it.");
+    }
+    return prompts.send(sent).catch((error) => {
+      if (error instanceof HttpError && error.status === REFUSED && prompts === this.#prompts) this.#isSilenced = true;
+      throw error;
+    });
+  }
+
   /** @param {string | null} slug */
   #open(slug) {
+    this.#setHome(this.#prompts.conversationId);
+    this.#restart(slug);
+  }
+
+  /** @param {string | null} slug */
+  #restart(slug) {
+    this.#hasPromptedByItself = false;
+    byId("conflict").hidden = byId("silenced").hidden = true;
     const load = ++this.#loads;
     if (slug !== this.#slug) byId("applet-title").textContent = slug ?? "Applets";
     [this.#slug, this.#errors, this.#cameraRefusals] = [slug, 0, 0];

@@ -1,5 +1,4 @@
-// An applet's prompts on their way to the server, which bounds them. This only keeps a flood from taking all of the
-// browser's connections.
+// An applet's prompts on their way to the server, which bounds them. This only keeps a flood from reaching it.
 
 import { HttpError, post } from "../requests.js";
 import { sleep } from "../sleep.js";
@@ -7,7 +6,7 @@ import { replyOf } from "./api.js";
 
 const MOST_WAITING = 32;
 /** An applet that asks again at once after each failure must not keep the page or the server busy. */
-const PAUSE_AFTER_FAILURE_MS = 500;
+export const PAUSE_AFTER_FAILURE_MS = 500;
 
 /** @import { Prompt as Sent } from "../applets/host.js" */
 
@@ -38,7 +37,7 @@ export class AppletPrompts {
     const streamId = await (sent.isClicked ? this.#post(sent) : this.#inTurn(sent));
     if (sent.kind === "submit") return "";
     // Replies come in the order of their prompts, so one connection serves them all.
-    const reply = this.#reading.then(() => replyOf(streamId, this.#ending.signal));
+    const reply = this.#reading.then(() => replyOf(streamId, this.#ending.signal, Boolean(sent.imageData)));
     this.#reading = reply.catch(() => {});
     return reply;
   }

@@ -1,6 +1,7 @@
 // The page's one connection to a conversation. It reconnects by itself, and passes on each entry once.
 
-import { HttpError, eventSource, messageOf, request } from "../requests.js";
+import { listenTo } from "../events.js";
+import { HttpError, messageOf, request } from "../requests.js";
 
 /** @import { Draft, Entry, PaneEvent, Status } from "./api.js" */
 
@@ -23,22 +24,18 @@ const RETRY_MS = 1000;
 export function follow(id, listener) {
   const path = `/api/conversations/${encodeURIComponent(id)}/events`;
   let [known, timer, isEnded] = [0, 0, false];
-  /** @type {EventSource} */
-  let source;
+  let close = () => {};
+
+  /** @param {{index: number, entry: Entry}} event */
+  function onEntry({ index, entry }) {
+    if (index < known) return;
+    known = index + 1;
+    listener.entry(entry);
+  }
 
   function connect() {
-    source = eventSource(path);
-    source.addEventListener("entry", ({ data }) => {
-      const { index, entry } = JSON.parse(data);
-      if (index < known) return;
-      known = index + 1;
-      listener.entry(entry);
-    });
-    source.addEventListener("draft", ({ data }) => listener.draft(JSON.parse(data)));
-    source.addEventListener("status", ({ data }) => listener.status(JSON.parse(data)));
-    source.addEventListener("pane", ({ data }) => listener.pane(JSON.parse(data)));
-    source.addEventListener("error", async () => {
-      source.close();
+    const { draft, status, pane } = listener;
+    close = listenTo(path, { entry: onEntry, draft, status, pane }, async () => {
       const why = await diagnose(path);
       if (isEnded) return;
       listener.lost(why);
@@ -49,13 +46,13 @@ export function follow(id, listener) {
   connect();
   return () => {
     isEnded = true;
-    source.close();
+    close();
     clearTimeout(timer);
   };
 }
 
 /**
- * An EventSource does not say why it failed.
+ * A WebSocket does not say why it failed.
  * @param {string} path
  */
 async function diagnose(path) {

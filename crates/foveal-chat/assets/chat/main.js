@@ -80,6 +80,7 @@ function open() {
       if (!status) return;
       if (announcement) byId("announcer").textContent = announcement.slice(0, 2000);
       if (entry.type === "prompt") showStatus(status);
+      if (entry.type === "end" && entry.how === "stopped") pane.silence();
       if (entry.type === "end") void pane.refresh();
     },
     draft: transcript.showDraft,
@@ -96,7 +97,10 @@ function open() {
 
 composer.start({
   send,
-  stop: () => post("/api/stop", { conversationId }).catch(toast),
+  stop() {
+    pane.silence();
+    post("/api/stop", { conversationId }).catch(toast);
+  },
   reveal: () => showView("chat"),
 });
 saved.start();

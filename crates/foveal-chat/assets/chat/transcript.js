@@ -1,6 +1,6 @@
 // The conversation as it is read: a section for each turn, and the reply that is being written.
 
-import { byId, fill, isScrolledToTheEnd, make, setText } from "../dom.js";
+import { byId, fill, isScrolledToTheEnd, make, oncePerDoubleClick, setText } from "../dom.js";
 import { post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { explained } from "../words.js";
@@ -12,6 +12,7 @@ import { ToolCall } from "./tool-calls.js";
 const REDRAW_MS = 60;
 const BLANK_DRAFT = { isNew: true, text: "", thinking: "", note: "" };
 const CONSENT_LABELS = { click: "on your click", automatic: "automatic", allowed: "allowed by you" };
+const WITHOUT_PICTURES = "The model takes no pictures, so it did not see this one. Choose a model that does.";
 const ENDINGS = { stopped: "Stopped.", cut_off: "The reply was cut off at the model's length limit." };
 
 const [scroller, list] = [byId("scroller"), byId("turns")];
@@ -81,7 +82,8 @@ function replyBox({ thinking, markup }) {
 function endBox({ how, error }, words, again) {
   if (how === "done") return !words && make("p", "muted", "The model ended its turn without a word.");
   if (how !== "failed") return make("p", "muted", ENDINGS[how]);
-  const retry = again && Object.assign(make("button", "button small", "Try again"), { onclick: again });
+  const retry =
+    again && Object.assign(make("button", "button small", "Try again"), { onclick: oncePerDoubleClick(again) });
   return make("div", "callout bad failure", make("p", "said", error && explained(error)), retry);
 }
 
@@ -101,6 +103,7 @@ export function add(entry, sendAgain) {
     showDraft(BLANK_DRAFT);
     turn.words = entry.text || turn.words;
     turn.calls = entry.calls.map((call) => new ToolCall(call));
+    put(entry.without_pictures === true && make("p", "callout warn", WITHOUT_PICTURES));
     put(replyBox(entry));
     turn.calls.forEach((call) => put(call.element));
   } else if (entry.type === "result") {

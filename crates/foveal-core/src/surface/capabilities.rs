@@ -119,6 +119,14 @@ pub trait Documents: Send + Sync {
     async fn cells(&self, sheet: ElementId, range: CellRange, formulas: bool) -> Result<Vec<Vec<String>>>;
 }
 
+/// The rows of a native list. A picker for a date or a colour has none.
+#[derive(Debug, Clone, Default, PartialEq, serde::Deserialize)]
+pub struct Picker {
+    /// Each row's position among the field's choices, or `None` for a heading or a disabled option.
+    pub rows: Vec<Option<usize>>,
+    pub selected_row: Option<usize>,
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Paragraph {
     pub text: String,
@@ -154,6 +162,12 @@ pub trait Dom: Send + Sync {
 
     /// Describes an element that is shown, or that the last query picked. With no `styles`, it gives the usual ones.
     async fn inspect(&self, id: ElementId, styles: &[String]) -> Result<Inspection>;
+
+    /// Returns the zoom at which a picture of the viewport leaves the page as it is.
+    fn unresized_zoom(&self) -> Result<f64>;
+
+    /// Describes the list or picker that the browser shows over the page for this field, if it shows one.
+    async fn open_picker(&self, id: ElementId) -> Result<Option<Picker>>;
 
     /// Sets how far a box or a document is scrolled, with no input.
     async fn scroll_to(&self, id: ElementId, offset: Point) -> Result<()>;

@@ -113,6 +113,19 @@ pub struct TabInfo {
     pub active: bool,
 }
 
+impl TabInfo {
+    /// Returns a sentence for a model about the tabs that a person has left open, if there are several.
+    pub fn describe_all(tabs: &[Self]) -> Option<String> {
+        let describe = |tab: &Self| {
+            let [title, url] = [&tab.title, &tab.url].map(|it| crate::text::excerpt(it));
+            format!("tab {} {title} at {url}{}", tab.id, if tab.active { ", which you are on" } else { "" })
+        };
+        (tabs.len() > 1).then(|| {
+            format!("These tabs are open: {}.", Vec::from_iter(tabs.iter().map(describe)).join("; "))
+        })
+    }
+}
+
 /// What has happened since the last action's reply, apart from changes to elements.
 #[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 // Keeps the store in step with the server, and sends the user's requests.
 
-import { HttpError, eventSource, get, messageOf, post } from "../requests.js";
+import { listenTo } from "../events.js";
+import { HttpError, get, messageOf, post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { toast } from "../toast.js";
 import { changed, keep, list, recentNumbers, shownNumber, store, watch } from "./store.js";
@@ -79,20 +80,15 @@ const HANDLERS = {
 };
 
 function listen() {
-  const events = eventSource("/events");
-  for (const [name, handle] of Object.entries(HANDLERS)) {
-    events.addEventListener(name, ({ data }) => {
-      store.link = "up";
-      handle(JSON.parse(data));
-      if (store.status?.closed) setTimeout(() => events.close(), CLOSE_DELAY_MS);
-      changed();
-    });
-  }
-  // The browser's own retries would not tell a server that is gone from one that wants another token.
-  events.addEventListener("error", () => {
-    events.close();
-    if (!store.status?.closed) reconnect();
-  });
+  /** @type {(handle: (data: any) => void) => (data: any) => void} */
+  const drawing = (handle) => (data) => {
+    store.link = "up";
+    handle(data);
+    if (store.status?.closed) setTimeout(close, CLOSE_DELAY_MS);
+    changed();
+  };
+  const handlers = Object.fromEntries(Object.entries(HANDLERS).map(([name, handle]) => [name, drawing(handle)]));
+  const close = listenTo("/events", handlers, () => store.status?.closed || reconnect());
 }
 
 async function reconnect() {

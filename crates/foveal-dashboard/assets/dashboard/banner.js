@@ -2,6 +2,7 @@
 
 import { byId, fill, make, setText } from "../dom.js";
 import { explained, sentence } from "../words.js";
+import { preview } from "./preview.js";
 import { changed, isLive, store, watch } from "./store.js";
 
 /** It keeps a desktop agent's input away from this window, so it is always in the title. */
@@ -31,7 +32,7 @@ function statusLine() {
     ];
   if (status.stopped) return ["Stopping", "plain", "Writing the record…"];
   if (status.question) return ["Your turn", "warn", `The agent asks: ${status.question.message}`];
-  if (status.pending) return ["Needs approval", "warn", `${status.pending.told.name} ${status.pending.told.given}`];
+  if (status.pending) return ["Needs approval", "warn", describe(status.pending)];
   if (status.paused) return ["Paused", "warn", whyPaused(status)];
   if (!run) return ["Starting", "busy", "Getting the model and the surface ready…"];
   if (kind === "watch") return ["Watching", "busy", "Each command of this session appears in the timeline."];
@@ -39,6 +40,15 @@ function statusLine() {
   const idle = kind === "proxy" ? "Waiting for a request." : "Looking at the surface…";
   const doing = phase === "asking" ? "The model is answering…" : phase === "acting" ? "Acting…" : idle;
   return [status.stepping ? "Stepping" : kind === "proxy" ? "Listening" : "Running", "busy", doing];
+}
+
+/** @param {import("./store.js").Pending} pending */
+function describe({ told, target, beside }) {
+  const [, top = 0, , height = 0] = target?.b ?? [];
+  const [, viewTop = 0, , viewHeight = Infinity] = preview.clip ?? [];
+  const isOutOfView = target && (top + height < viewTop || top > viewTop + viewHeight);
+  const where = beside.length ? `, beside ${beside.map((text) => `“${text.slice(0, 60)}”`).join(", ")}` : "";
+  return `${told.name} ${told.given}${where}${isOutOfView ? " (out of view)" : ""}`;
 }
 
 /** @param {import("./store.js").Status} status */

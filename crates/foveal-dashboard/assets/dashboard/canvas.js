@@ -1,9 +1,11 @@
 // `/canvas`: the record's own picture file. In the dashboard's frame it shows the turn that it is told to, and
 // by itself it follows the latest.
 
-import { byId, fill, make, place } from "../dom.js";
-import { eventSource, pictureUrl } from "../requests.js";
+import { byId, fill, make } from "../dom.js";
+import { listenTo } from "../events.js";
+import { pictureUrl } from "../requests.js";
 import "../sign-in.js";
+import { marksOn } from "./marks.js";
 
 /**
  * @typedef {object} Showing
@@ -18,6 +20,7 @@ import "../sign-in.js";
 
 /** Cached pictures can still be shown after the server has ended. */
 const MOST_KEPT = 60;
+const RETRY_MS = 3000;
 
 const sheet = byId("sheet");
 /** @type {Map<number, Promise<HTMLImageElement | null>>} */
@@ -67,29 +70,23 @@ async function show(showing) {
     forget(turn);
     return fill(sheet, make("p", "empty", `The picture of turn ${turn} could not be loaded.`));
   }
-  /** @type {(kind: string, rect: number[]) => HTMLElement} */
-  const mark = (kind, rect) => {
-    const box = make("div", kind);
-    place(box, rect, clip ?? []);
-    return box;
-  };
-  fill(sheet, picture, target && mark("target", target), ...points.map((point) => mark("point", [...point, 0, 0])));
+  fill(sheet, picture, ...marksOn(clip ?? [], target, points));
 }
 
 function follow() {
-  const events = eventSource("/events");
   let [serial, newest] = [0, 0];
-  /** @param {import("./store.js").Turn} turn */
-  const onTurn = ({ turn, picture }) => picture && turn > newest && show({ serial, turn: (newest = turn) });
-  events.addEventListener("state", ({ data }) => {
-    const state = JSON.parse(data);
-    if (serial && serial !== state.serial) newest = 0;
-    serial = state.serial;
-    if (state.pictured > newest) show({ serial, turn: (newest = state.pictured) });
-    else if (!newest) show({ serial, emptyText: "The model has had no picture yet." });
-  });
-  events.addEventListener("turn", ({ data }) => onTurn(JSON.parse(data)));
-  events.addEventListener("status", ({ data }) => JSON.parse(data).closed && events.close());
+  /** @type {Record<string, (data: any) => void>} */
+  const handlers = {
+    state(state) {
+      if (serial && serial !== state.serial) newest = 0;
+      serial = state.serial;
+      if (state.pictured > newest) show({ serial, turn: (newest = state.pictured) });
+      else if (!newest) show({ serial, emptyText: "The model has had no picture yet." });
+    },
+    turn: ({ turn, picture }) => picture && turn > newest && show({ serial, turn: (newest = turn) }),
+    status: ({ closed }) => closed && close(),
+  };
+  const close = listenTo("/events", handlers, () => setTimeout(follow, RETRY_MS));
 }
 
 const askedTurn = new URLSearchParams(location.search).get("turn");

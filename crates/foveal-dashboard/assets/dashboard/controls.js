@@ -1,6 +1,6 @@
 // Pause, step and stop; approval, hints and the switches for actions.
 
-import { byId, fill, make, setText } from "../dom.js";
+import { DOUBLE_CLICK_MS, byId, fill, make, setText } from "../dom.js";
 import { counted } from "../words.js";
 import { submit } from "./api.js";
 import { changed, isLive, store, watch } from "./store.js";
@@ -36,8 +36,17 @@ pause.addEventListener("click", () => (shown.isPaused ? goOn("/unpause") : submi
 step.addEventListener("click", () => goOn("/step"));
 stop.addEventListener("click", () => submit("/stop"));
 for (const id of ["approve", "refuse"]) {
-  byId(id).addEventListener("click", ({ detail }) => {
+  const button = byId(id, HTMLButtonElement);
+  button.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
+  button.addEventListener("click", ({ detail }) => {
+    if (detail > 1) return;
     decidesByKeys = detail === 0;
+    // A second click must not decide the next action unseen.
+    button.disabled = true;
+    setTimeout(() => {
+      button.disabled = false;
+      changed();
+    }, DOUBLE_CLICK_MS);
     submit("/approve", { id: shown.pendingId, approve: id === "approve" });
   });
 }
@@ -71,8 +80,7 @@ watch(() => {
   byId("answer-form").hidden = !(status?.question && isLive());
   if (!status) return;
   if (shown.tools !== status.tools.join()) fill(tools, ...status.tools.map(switchFor));
-  const isAskedAnew = status.pending && status.pending.id !== shown.pendingId;
-  if (isAskedAnew && decidesByKeys && document.activeElement === document.body) byId("approve").focus();
+  if (status.pending && decidesByKeys && document.activeElement === document.body) byId("approve").focus();
   shown = {
     isPaused: status.paused,
     pendingId: status.pending?.id ?? 0,

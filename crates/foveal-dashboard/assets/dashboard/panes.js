@@ -6,7 +6,7 @@ import { isOver, recentNumbers, shownNumber, store, watch } from "./store.js";
 
 /** @typedef {import("./store.js").Turn} Turn */
 /** @type {Record<string, string>} */
-const SIGNS = { good: "✓", bad: "✕", plain: "–", warn: "?" };
+const SIGNS = { good: "✓", bad: "✕", plain: "–", warn: "–" };
 
 const canvas = byId("canvas", HTMLIFrameElement);
 /** What each pane was last drawn from, so that a reader's place and selection survive other changes. */
@@ -36,7 +36,7 @@ const part = (label, text) =>
 
 /** @type {(turn: Turn | undefined, emptyText: string) => void} */
 function drawPrompt(turn, emptyText) {
-  const { goal, instructions } = store.run ?? {};
+  const [goal, instructions] = [store.run?.goal, turn?.instructions ?? store.run?.instructions];
   if (!hasChanged("prompt", turn?.story, turn?.prompt, emptyText, goal, instructions)) return;
   const parts = turn ? [part("Story so far", turn.story), part("This turn", turn.prompt)] : [];
   const nothing = turn ? "The model got no text this turn." : emptyText || "What the model is told will be here.";
@@ -71,12 +71,12 @@ function drawReply(turn, emptyText) {
 }
 
 /** @param {import("./store.js").ActionRow} told */
-function actionRow({ name, given, tone, lines }) {
+function actionRow({ name, given, tone, verdict, lines }) {
   const heading = make("p", "said", make("code", "", name), ` ${given}`);
   return make(
     "li",
     tone,
-    make("span", "sign", SIGNS[tone]),
+    Object.assign(make("span", "sign", verdict === "waiting" ? "?" : SIGNS[tone]), { title: verdict }),
     heading,
     ...lines.map((it) => make("p", "said muted", it)),
   );
@@ -90,13 +90,15 @@ function drawActions(turn, emptyText, pending) {
   if (!turn)
     return fill(byId("actions"), make("p", "empty", emptyText || "Each action will be here, with what it changed."));
   const [next, why] = pending ? [pending.told, "Waits for your approval."] : [held, "Held by the pause."];
-  const waiting = next ? [{ ...next, tone: "warn", lines: [why] }] : [];
+  const waiting = next ? [{ ...next, tone: "warn", verdict: "waiting", lines: [why] }] : [];
   const rows = [...turn.told, ...waiting].map(actionRow);
   const record = turn.actions.map((action, at) => ({ action, result: turn.results[at] }));
   fill(
     byId("actions"),
+    turn.taken_over && make("p", "callout warn", "The user took over before this turn."),
+    ...(turn.hints ?? []).map((hint) => make("p", "callout plain said", `The user's hint: ${hint}`)),
     rows.length > 0 && make("ol", "actions stack", ...rows),
-    turn.error && make("p", "callout bad said", explained(turn.error)),
+    turn.error && make("p", `callout ${turn.error.code === "stopped" ? "warn" : "bad"} said`, explained(turn.error)),
     ...(turn.notices ?? []).map((notice) => make("p", "callout warn said", notice)),
     !rows.length &&
       !turn.error &&
@@ -152,7 +154,8 @@ function draw() {
   drawPrompt(turn, emptyText);
   drawReply(turn, emptyText);
   drawActions(turn, emptyText, pending);
-  drawPicture(turn, emptyText, pending);
+  // After an action, the model's picture no longer shows where things are.
+  drawPicture(turn, emptyText, turn?.actions.length ? undefined : pending);
 }
 
 addEventListener("message", ({ source, data }) => {

@@ -1,7 +1,8 @@
 // The live picture of the whole surface. It is fetched only while somebody can see it.
 
-import { byId, setText } from "../dom.js";
-import { messageOf, request } from "../requests.js";
+import { byId, fill, setText } from "../dom.js";
+import { get, messageOf, request } from "../requests.js";
+import { marksOn } from "./marks.js";
 import { changed, hasSurface, showsSurface, store, watch } from "./store.js";
 
 /** Refresh intervals. The user works on the preview while paused; otherwise it would slow the run. */
@@ -10,8 +11,13 @@ const [PAUSED_MS, RUNNING_MS, FAILED_MS] = [250, 700, 1500];
 const LONGEST_CLICK_PX = 5;
 
 export const screen = byId("screen");
-/** `clip` is the rectangle of the surface that the picture shows. */
-export const preview = { clip: /** @type {number[] | null} */ (null), fault: "" };
+/** `clip` is the rectangle of the surface that the picture shows, and `pendingId` the action that waited then. */
+export const preview = {
+  clip: /** @type {number[] | null} */ (null),
+  fault: "",
+  pendingId: 0,
+  tabs: /** @type {{id: number, title: string, url: string, active: boolean}[]} */ ([]),
+};
 
 /** A drag may begin in the margin, to reach the very edge. */
 const stage = byId("stage");
@@ -27,16 +33,26 @@ export async function refresh() {
   isFetching = true;
   const before = JSON.stringify(preview);
   try {
+    const pendingId = store.status?.pending?.id ?? 0;
+    // A tab that hangs gives no picture, and the user must still be able to leave it.
+    preview.tabs = (await get("/tabs")).tabs;
     const response = await request("/preview");
     const [old, next] = [picture.src, URL.createObjectURL(await response.blob())];
     await new Promise((done) => Object.assign(picture, { onload: done, onerror: done, src: next }));
     URL.revokeObjectURL(old);
-    Object.assign(preview, { clip: response.headers.get("x-foveal-clip")?.split(",").map(Number), fault: "" });
+    Object.assign(preview, {
+      clip: response.headers.get("x-foveal-clip")?.split(",").map(Number),
+      fault: "",
+      pendingId,
+    });
   } catch (error) {
     preview.fault = messageOf(error);
   }
   isFetching = false;
-  timer = setTimeout(refresh, preview.fault ? FAILED_MS : store.status?.paused ? PAUSED_MS : RUNNING_MS);
+  timer = setTimeout(
+    refresh,
+    preview.fault ? FAILED_MS : store.status?.paused || store.status?.pending ? PAUSED_MS : RUNNING_MS,
+  );
   if (JSON.stringify(preview) !== before) changed();
 }
 
@@ -106,5 +122,9 @@ watch(() => {
   if (preview.clip) screen.style.setProperty("--shape", String(preview.clip[2] / preview.clip[3]));
   byId("no-preview").hidden = Boolean(preview.clip);
   setText(byId("no-preview"), preview.fault || "Opening the surface…");
-  if (!timer) refresh();
+  // Only a picture from after the turn's earlier actions may be marked.
+  const pending = store.status?.pending;
+  const isCurrent = pending?.id === preview.pendingId;
+  fill(byId("marks"), ...(pending && isCurrent ? marksOn(preview.clip ?? [], pending.target?.b, pending.points) : []));
+  if (!timer || (pending && !isCurrent && !preview.fault)) refresh();
 });

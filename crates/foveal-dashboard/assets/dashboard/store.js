@@ -1,10 +1,10 @@
 // All that the page knows. Its parts watch this, and draw at most once a frame.
 
 /**
- * @typedef {{message: string, hint?: string}} ApiError
+ * @typedef {{code?: string, message: string, hint?: string}} ApiError
  * @typedef {{input: number, output: number, estimated?: boolean}} Usage
- * @typedef {{name: string, given: string, tone: string, lines: string[]}} ActionRow
- * @typedef {{id: number, turn: number, action: unknown, told: ActionRow, target: {b: number[]} | null, points: number[][]}} Pending
+ * @typedef {{name: string, given: string, tone: string, verdict: string, lines: string[]}} ActionRow
+ * @typedef {{id: number, turn: number, action: unknown, told: ActionRow, target: {b: number[]} | null, beside: string[], points: number[][]}} Pending
  *
  * @typedef {object} Brief
  * @property {number} turn
@@ -12,12 +12,16 @@
  * @property {string | null} conversation
  * @property {string} title
  * @property {string} tone
+ * @property {string | null} tag
  * @property {number} tokens
  * @property {number} ms
  *
  * @typedef {object} Turn
  * @property {number} turn
  * @property {Brief} brief
+ * @property {string} [instructions]
+ * @property {boolean} [taken_over]
+ * @property {string[]} [hints]
  * @property {string} story
  * @property {string} prompt
  * @property {string} reply

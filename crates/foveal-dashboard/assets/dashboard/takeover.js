@@ -1,6 +1,6 @@
 // While the run is paused, the user's clicks, scrolls and keys on the preview go to the surface, in their order.
 
-import { byId, setText } from "../dom.js";
+import { byId, fill, make, setText } from "../dom.js";
 import { sleep } from "../sleep.js";
 import { toast } from "../toast.js";
 import { submit } from "./api.js";
@@ -150,6 +150,20 @@ byId("stage").addEventListener("contextmenu", (event) => mayTakeOver() && event.
 screen.addEventListener("blur", () => document.activeElement !== screen && takeKeys(false));
 screen.addEventListener("focus", changed);
 
+let drawnTabs = "";
+
+function drawTabs() {
+  const tabs = hasSurface() && preview.tabs.length > 1 ? preview.tabs : [];
+  if (drawnTabs === (drawnTabs = JSON.stringify(tabs))) return;
+  const buttons = tabs.map(({ id, title, url, active }) => {
+    const button = make("button", "button small", make("span", "one-line", title || url));
+    const onclick = () => (mayTakeOver() ? enqueue({ tab: { id, close: false } }) : toast("Pause to switch tabs."));
+    return Object.assign(button, { title: url, ariaPressed: String(active), onclick });
+  });
+  fill(byId("tabs"), ...buttons);
+  byId("tabs").hidden = tabs.length === 0;
+}
+
 function advice() {
   if (!hasSurface()) return store.status?.ended ? "The run has let go of its surface." : "";
   if (preview.fault && preview.clip) return preview.fault;
@@ -165,4 +179,5 @@ watch(() => {
   hasKeys &&= mayTakeOver();
   screen.classList.toggle("taken", hasKeys);
   setText(byId("advice"), advice());
+  drawTabs();
 });

@@ -19,7 +19,7 @@ const numbers = () => [...rows.keys()].sort((a, b) => a - b);
  * @param {HTMLButtonElement} button
  * @param {import("./store.js").Brief} brief
  */
-function drawRow(button, { turn, phase, title, tone, conversation, ms }) {
+function drawRow(button, { turn, phase, title, tone, tag, conversation, ms }) {
   const isRecorded = phase === "recorded";
   button.className = isRecorded ? tone : "busy";
   fill(
@@ -31,7 +31,7 @@ function drawRow(button, { turn, phase, title, tone, conversation, ms }) {
       "what one-line",
       title || { asking: "Asking the model…", acting: "Acting…", recorded: "No action" }[phase],
     ),
-    tone === "bad" && make("span", "tag", "failed"),
+    tag && make("span", "tag", tag),
     make("span", "time", isRecorded ? duration(ms) : ""),
   );
 }

@@ -34,12 +34,11 @@ impl<'a> TurnWriter<'a> {
     }
 
     pub fn open(&mut self, TurnStart { mut turn, picture, model, instructions, redactor }: TurnStart) {
-        let run = self.record.run();
-        let is_unreported = |known: &str, given: &str| known.is_empty() && !given.is_empty();
-        if is_unreported(&run.model, &model) || is_unreported(&run.instructions, &instructions) {
-            let saved =
-                self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
-            self.check(saved);
+        let known = self.record.run().clone();
+        let saved =
+            self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
+        turn.instructions = self.check(saved).flatten();
+        if known != *self.record.run() {
             (self.watcher)(Event::Revised(self.record.run()));
         }
         if let Some(picture) = picture {
@@ -87,9 +86,9 @@ impl<'a> TurnWriter<'a> {
             .iter()
             .for_each(|key| value.get_mut(key).into_iter().for_each(|it| redactor.value(it)));
         let end: Turn = serde_json::from_value(value).unwrap_or(Turn { turn: end.turn, ..Turn::default() });
-        let Turn { conversation, story, prompt, picture, mut notices, .. } = start;
+        let Turn { conversation, instructions, story, prompt, picture, mut notices, .. } = start;
         notices.extend(end.notices);
-        let turn = Turn { conversation, story, prompt, picture, notices, ..end };
+        let turn = Turn { conversation, instructions, story, prompt, picture, notices, ..end };
         self.outcome.usage.add(turn.usage);
         let written = self.record.add(&turn);
         let written = self.check(written);

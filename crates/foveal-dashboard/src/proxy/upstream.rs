@@ -5,13 +5,22 @@ use axum::http::header;
 use axum::http::request::Parts;
 use foveal_core::error::{Error, Result};
 use foveal_model::{base_url, http};
-use foveal_web::guard::GuardedListener;
+use foveal_web::guard::{GuardedListener, secrets_match};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Response};
 use url::{Host, Url, form_urlencoded};
 
 use super::error::ProxyError;
 use super::{BASE_PATH, headers};
+
+fn pairs_of(query: Option<&str>) -> impl Iterator<Item = &str> {
+    query.into_iter().flat_map(|it| it.split('&'))
+}
+
+/// A key may go by any name, such as `code` or `sig`, so only an API's version counts as public.
+fn is_public(pair: &str) -> bool {
+    pair.split('=').next().is_some_and(|name| name.to_lowercase().ends_with("version"))
+}
 
 pub struct Upstream {
     base: Url,
@@ -41,6 +50,13 @@ impl Upstream {
         Ok(Self { base, client, token: listener.token().into(), via: format!("1.1 {name:016x}") })
     }
 
+    /// Whether its URL has anything that is added only for a caller with the token.
+    pub fn has_credentials(&self) -> bool {
+        !self.base.username().is_empty()
+            || self.base.password().is_some()
+            || !pairs_of(self.base.query()).all(is_public)
+    }
+
     /// Returns the URL without its login or query.
     pub(super) fn display_url(&self) -> String {
         http::display_url(&self.base)
@@ -56,11 +72,20 @@ impl Upstream {
         if !format!("{}/", url.path()).starts_with(&format!("{base}/")) {
             return Err(ProxyError::outside());
         }
-        let is_kept = |pair: &&str| {
-            !form_urlencoded::parse(pair.as_bytes()).any(|(key, it)| key == "token" && it == self.token)
+        let is_the_token = |pair: &&str| {
+            form_urlencoded::parse(pair.as_bytes())
+                .any(|(key, it)| key == "token" && secrets_match(&it, &self.token))
         };
-        let queries = [self.base.query(), head.uri.query()].into_iter().flatten();
-        let pairs: Vec<&str> = queries.flat_map(|it| it.split('&')).filter(is_kept).collect();
+        let (tokens, given): (Vec<&str>, Vec<&str>) = pairs_of(head.uri.query()).partition(is_the_token);
+        // Anyone on this machine can call the proxy, and only the token shows that it is its user.
+        let is_the_user =
+            !tokens.is_empty() || headers::keys(&head.headers).any(|key| secrets_match(&key, &self.token));
+        if !is_the_user {
+            let _ = (url.set_username(""), url.set_password(None));
+        }
+        let pairs = Vec::from_iter(
+            pairs_of(self.base.query()).filter(|pair| is_the_user || is_public(pair)).chain(given),
+        );
         url.set_query((!pairs.is_empty()).then(|| pairs.join("&")).as_deref());
         Ok(url)
     }

@@ -46,6 +46,12 @@ pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
             set_field(act, &reached, &text).await?;
         }
     } else {
+        let scene = if typing.append { Some(act.scene().await?) } else { None };
+        if let Some(field) =
+            scene.as_ref().and_then(|it| it.tree.focused_element()).filter(|it| it.is_typable())
+        {
+            act.dispatch_input(act.exec.surface.focus(field.id, Caret::End)).await?;
+        }
         type_at_caret(act, &text, typing.paste, &mut chords).await?;
     }
     act.exec.memory().has_just_typed = chords.is_empty();

@@ -11,6 +11,7 @@ pub mod files;
 pub mod menu;
 pub mod page;
 mod passwords;
+mod pickers;
 pub mod pointer;
 mod readback;
 pub mod recording;

@@ -66,6 +66,10 @@ pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
         return hold(act, click, duration).await;
     }
     if let Some(point) = locate(&act.exec, &click.point_args).await? {
+        if super::pickers::click_in_open_picker(act, point).await? {
+            act.result.point = Some(point.shown());
+            return Ok(());
+        }
         return gesture_at(act, point, &gesture).await;
     }
     dismiss_suggestions(act, click.target()).await?;

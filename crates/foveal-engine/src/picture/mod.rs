@@ -223,7 +223,9 @@ async fn capture_region(
         );
     }
     exec.progress.wait_for("the picture");
-    exec.surface.capture(view, region, zoom).await
+    // A preview must not resize the page, which closes an open list.
+    let page = exec.surface.dom().filter(|_| exec.options.is_out_of_band);
+    exec.surface.capture(view, region, page.map_or(Ok(zoom.max(1.0)), Dom::unresized_zoom)?).await
 }
 
 struct Subject {
@@ -268,7 +270,7 @@ fn within_page(clip: Rect, view: &View) -> Result<Rect> {
     Err(Error::bad_input(format!("the clip {clip} reaches outside the page"), hint))
 }
 
-fn decode(png: &[u8]) -> Result<Picture> {
+pub fn decode(png: &[u8]) -> Result<Picture> {
     Picture::decode(png).map_err(unusable)
 }
 

@@ -77,19 +77,16 @@ pub async fn locate(exec: &Execution<'_>, point_args: &PointArgs) -> Result<Opti
     };
     // A picture is cut at whole pixels, so its outermost ones may lie just outside the crop.
     let slack = if point_args.space() == Space::Surface { 0.0 } else { 1.0 / view.scale };
+    let [shown_x, shown_y] = point.shown();
     if let Some(crop) = exec.crop().filter(|crop| !crop.padded(slack).contains(point)) {
-        return Err(Error::bad_input(
-            format!("{},{} is outside the crop, {crop}", point.x, point.y),
-            CROP_HINT,
-        ));
+        return Err(Error::bad_input(format!("{shown_x},{shown_y} is outside the crop, {crop}"), CROP_HINT));
     }
     if view.viewport.contains(point) {
         return Ok(Some(point));
     }
     let [x, y, width, height] = view.viewport.rounded();
     let corner = if (x, y) == (0, 0) { String::new() } else { format!(" at {x},{y}") };
-    let message =
-        format!("{},{} is outside the viewport, which is {width}x{height}{corner}", point.x, point.y);
+    let message = format!("{shown_x},{shown_y} is outside the viewport, which is {width}x{height}{corner}");
     let hint = match exec.surface.native_windows() {
         None => "scroll it into view first, or name the element",
         Some(_) => "points are screen coordinates, and --desktop reaches the whole screen",

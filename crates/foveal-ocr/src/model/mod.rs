@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use foveal_core::error::Result;
 
 pub use detection::Detector;
+pub use detection::FoundLine;
 pub use files::{MODEL_FOLDER, ModelFiles};
 pub use recognition::{Letter, Recognizer};
 

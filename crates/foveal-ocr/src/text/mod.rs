@@ -157,16 +157,24 @@ fn recognise(strips: &[&Strip], scale: Scale, model: &Model) -> Result<Vec<Vec<L
 
 /// Finds and recognises the text in a photograph.
 pub fn in_texture(texture: &Picture, scale: Scale, model: &Model) -> Result<Vec<Phrase>> {
-    let areas = model.detector()?.lines_in(texture, scale.0)?;
-    if areas.is_empty() {
+    const DETECTION_PIXELS: f64 = 250_000.0;
+    let lines = model.detector()?.lines_in(texture, scale.0, DETECTION_PIXELS)?;
+    let cut_out = |area: Area| {
+        (area, texture.cropped(area.left as u32, area.top as u32, area.width() as u32, area.height() as u32))
+    };
+    in_lines(lines.iter().map(|it| cut_out(it.area)).collect(), model)
+}
+
+/// Recognises each picture of one line, which comes with its place.
+pub fn in_lines(lines: Vec<(Area, Picture)>, model: &Model) -> Result<Vec<Phrase>> {
+    if lines.is_empty() {
         return Ok(Vec::new());
     }
-    let sized = |area: &Area| {
-        let line =
-            texture.cropped(area.left as u32, area.top as u32, area.width() as u32, area.height() as u32);
+    let sized = |(area, line): (Area, Picture)| {
         let width = width_at(&line, CAREFUL_HEIGHT);
-        (line, width)
+        (area, (line, width))
     };
-    let read = model.recognizer()?.read(&Vec::from_iter(areas.iter().map(sized)), CAREFUL_HEIGHT)?;
+    let (areas, lines): (Vec<_>, Vec<_>) = lines.into_iter().map(sized).unzip();
+    let read = model.recognizer()?.read(&lines, CAREFUL_HEIGHT)?;
     Ok(areas.iter().zip(read).filter_map(|(area, letters)| phrases::in_area(*area, &letters)).collect())
 }

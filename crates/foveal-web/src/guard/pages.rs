@@ -82,6 +82,7 @@ impl GuardedListener {
             .route("/signed-in", get(async || crate::ok()))
             .fallback(missing)
             .method_not_allowed_fallback(wrong_method)
+            .layer(middleware::from_fn(crate::socket::upgrade_streams))
             .layer(middleware::from_fn(require_sign_in))
             .merge(public.method_not_allowed_fallback(wrong_method))
             .layer(middleware::from_fn_with_state(credentials, identify))

@@ -67,11 +67,22 @@ export function start(setup) {
     }
   };
 
-  /** @param {string} kind */
-  const prompter = (kind) => async (/** @type {unknown} */ prompt, /** @type {unknown} */ image) => {
+  /** The prompt that the last click sent. The second click of a double click gets its outcome, and sends nothing. */
+  let lastPrompt = /** @type {{press: number, outcome: Promise<unknown>} | null} */ (null);
+  let repeatedPress = 0;
+  addEventListener("mousedown", ({ detail }) => detail > 1 && (repeatedPress = presses()), true);
+  /** @type {(kind: string, prompt: unknown, image: unknown) => Promise<unknown>} */
+  const send = async (kind, prompt, image) => {
     const imageData =
       image instanceof HTMLCanvasElement ? image.toDataURL() : image instanceof Promise ? await image : image;
     return call(kind, prompt, imageData, presses());
+  };
+  /** @param {string} kind */
+  const prompter = (kind) => (/** @type {unknown} */ prompt, /** @type {unknown} */ image) => {
+    const press = presses();
+    const earlier = press === repeatedPress && lastPrompt?.press === press - 1 ? lastPrompt.outcome : null;
+    lastPrompt = { press, outcome: earlier ?? send(kind, prompt, image) };
+    return lastPrompt.outcome;
   };
   Object.assign(window, {
     submitToChat: prompter("submit"),

@@ -97,13 +97,24 @@ async fn choose_listed(act: &mut Act<'_>, list: &Element, options: &[String]) ->
         }
         positions.push(position);
     }
+    choose_positions(act, list, &choices, &positions).await
+}
+
+/// Selects exactly these of a native list's choices, and reads the list back.
+pub async fn choose_positions(
+    act: &mut Act<'_>,
+    list: &Element,
+    choices: &[Choice],
+    positions: &[usize],
+) -> Result<()> {
+    let surface = act.exec.surface;
     if choices.iter().enumerate().all(|(at, it)| it.selected == positions.contains(&at)) {
         act.reply.add_note("it was already selected");
         act.result.value = list.value.clone();
         return Ok(());
     }
     act.note_input_target(Some(list));
-    act.dispatch_input(surface.choose(list.id, &positions)).await?;
+    act.dispatch_input(surface.choose(list.id, positions)).await?;
     act.settle().await?;
     let Ok(now) = surface.choices(list.id).await else {
         act.result.verified = Some(false);
@@ -113,8 +124,8 @@ async fn choose_listed(act: &mut Act<'_>, list: &Element, options: &[String]) ->
     // A list may repeat its recent choices at the top.
     held.dedup();
     act.show_value(list, &held.join(", "));
-    match positions.iter().find(|&&at| !held.contains(&labels[at].as_str())) {
-        Some(&lost) => Err(choice_refused(list, &labels[lost], &held.join(", "))),
+    match positions.iter().find(|&&at| !held.contains(&choices[at].label.as_str())) {
+        Some(&lost) => Err(choice_refused(list, &choices[lost].label, &held.join(", "))),
         None => Ok(()),
     }
 }

@@ -2,10 +2,12 @@
 
 mod api;
 mod applets;
+mod built_in;
 mod calls;
 mod page;
 mod stalling;
 mod storage;
+mod tabs;
 
 use std::io::BufRead;
 
@@ -136,6 +138,11 @@ impl User {
     fn finds(&self, words: &str) {
         self.0.ok(&format!("wait --text '{words}' --timeout 30"));
     }
+}
+
+fn saved_state(session: &Session, slug: &str) -> Value {
+    let file = std::fs::read(session.path(&format!("home/applets/.state/{slug}.json")));
+    file.map_or(Value::Null, |it| serde_json::from_slice(&it).unwrap())
 }
 
 fn write_applet(session: &Session, slug: &str, html: &str, script: &str) {

@@ -1,8 +1,11 @@
 //! The dashboard of real runs, on a real browser that foveal itself drives. Only the model is scripted.
 
+mod approving;
+mod reporting;
 mod routes;
 pub mod served;
 mod steering;
+mod taking_over;
 mod watching;
 
 use serde_json::Value;
@@ -58,6 +61,11 @@ impl Viewer {
         (left + x * width / 1440.0, top + y * width / 1440.0)
     }
 
+    fn click_on_the_preview(&self, x: f64, y: f64) {
+        let (x, y) = self.on_the_preview(x, y);
+        self.0.ok(&format!("click --x {x} --y {y}"));
+    }
+
     /// The bytes of the picture in the fourth pane, once that is this turn's.
     fn picture(&self, turn: u32) -> Vec<u8> {
         let image = "document.querySelector('iframe[src=\"/canvas\"]').contentDocument.querySelector('img')";
@@ -69,6 +77,14 @@ impl Viewer {
         ));
         serde_json::from_value(bytes).unwrap()
     }
+}
+
+fn turns_of(session: &Session) -> Vec<Value> {
+    std::fs::read_to_string(session.path("run/turns.jsonl"))
+        .unwrap()
+        .lines()
+        .map(|it| it.parse().unwrap())
+        .collect()
 }
 
 fn json_file(session: &Session, name: &str) -> Value {

@@ -150,3 +150,46 @@ fn what_is_too_large_foreign_or_outside_v1_is_not_forwarded() {
     assert_eq!(rig.send("POST /pause", "", "").message().status(), 401);
     assert!(rig.try_receive().is_none());
 }
+
+#[test]
+fn a_login_or_key_in_the_upstreams_url_is_added_only_for_a_caller_with_the_token() {
+    let rig = Rig::before("http://ada:lovelace@127.0.0.1:PORT/v1?api-version=3&code=k3y", "");
+    let with_the_token = format!("Authorization: Bearer {TOKEN}\r\n");
+    let callers = [
+        ("", "", None),
+        ("Authorization: Bearer guess\r\n", "", Some("Bearer guess")),
+        (&with_the_token, "&code=k3y", Some("Basic YWRhOmxvdmVsYWNl")),
+    ];
+    for (headers, key, authorization) in callers {
+        let _client = rig.send("GET /v1/models", headers, "");
+        let request = rig.receive();
+        assert_eq!(request.first_line, format!("GET /v1/models?api-version=3{key} HTTP/1.1"));
+        assert_eq!(request.header("authorization"), authorization);
+    }
+    assert!(rig.log().contains("as its API key"));
+}
+
+#[test]
+fn each_client_has_its_own_instructions_in_the_record_and_no_action_is_shown_as_done() {
+    let rig = Rig::start("");
+    for system in ["Be brief.", "Be kind.", "Be brief."] {
+        let messages =
+            serde_json::json!([{"role": "system", "content": system}, {"role": "user", "content": "Go"}]);
+        rig.turn(&serde_json::json!({"model": "m", "messages": messages}), "click(500, 500)");
+    }
+    let turn = |number: u32| {
+        let mut answer = rig
+            .send(&format!("GET /turn/{number}"), &format!("Authorization: Bearer {TOKEN}\r\n"), "")
+            .message();
+        serde_json::from_slice::<serde_json::Value>(&answer.body()).unwrap()
+    };
+    crate::harness::eventually("the last turn is recorded", || turn(3)["brief"]["phase"] == "recorded");
+    assert_eq!(
+        [1, 2, 3].map(|it| turn(it)["instructions"].as_str().map(String::from)),
+        [None, Some("Be kind.".into()), None]
+    );
+    assert_eq!(
+        (&turn(1)["told"][0]["tone"], &turn(1)["told"][0]["verdict"]),
+        (&"plain".into(), &"not seen to run".into())
+    );
+}

@@ -1,4 +1,4 @@
-// Takes a picture of a page, and asks the agent for its text.
+// Takes a picture of a page, and gets its text from foveal's own OCR, or else from the agent.
 
 /** @type {import("../../globals.js").Globals} */
 const foveal = /** @type {any} */ (window);
@@ -19,7 +19,7 @@ function say(text, tone = "") {
 }
 
 function refresh() {
-  for (const id of ["camera", "choose", "turn", "read"]) $(id).ariaDisabled = String(isBusy);
+  for (const id of ["camera", "choose", "turn", "read", "ask"]) $(id).ariaDisabled = String(isBusy);
   $("turn").disabled = $("read").disabled = $("picture").hidden = !picture;
   $("no-picture").hidden = Boolean(picture);
   $("copy").disabled = !$("text").value;
@@ -60,22 +60,60 @@ async function show(source, isTurned = false) {
   refresh();
 }
 
-async function read() {
-  say("Reading the page…", "busy");
-  const reply = String(await foveal.promptAgent(PROMPT, picture)).trim();
-  const text = /^```\w*\n([^]*?)\n?```$/.exec(reply)?.[1] ?? reply;
-  if (!text || text === NO_TEXT) return say("No text was found. Hold the page closer, and try again.", "warn");
-  $("text").value = text;
+/** @param {string} text */
+function setText(text) {
+  if ($("text").value !== text) $("text").value = text;
+  refresh();
+  // The chat's page says so if another tab has saved since.
+  return foveal.saveState({ text }).catch((error) => error.name === "ConflictError" || say(error.message, "bad"));
+}
+
+/** @param {Blob | string} source */
+async function showNew(source) {
+  await show(source);
+  $("ask").hidden = true;
+  await setText("");
+}
+
+/** @param {string} text */
+async function showText(text) {
   const words = text.split(/\s+/).length;
   say(`Read ${words} ${words === 1 ? "word" : "words"}. Check names and numbers against the page.`, "good");
-  await foveal.saveState({ text });
+  await setText(text);
+}
+
+async function read() {
+  say("Reading the page…", "busy");
+  const page = await foveal.recognizeText?.(picture);
+  $("ask").hidden = !page?.text;
+  if (!page?.text) return askTheAgent();
+  if (!page.isDoubtful) return showText(page.text);
+  say("Much of this was hard to read. Check names and numbers, take a sharper picture, or ask the agent.", "warn");
+  await setText(page.text);
+}
+
+async function askTheAgent() {
+  say("The agent is reading the page…", "busy");
+  const unfenced = (/** @type {string} */ reply) =>
+    /^```\w*\n([^]*?)(\n?```)?$/.exec(reply.trim())?.[1] ?? reply.trim();
+  try {
+    const text = unfenced(await foveal.promptAgent(PROMPT, picture));
+    if (text && text !== NO_TEXT) await showText(text);
+    else say("No text was found. Hold the page closer, and try again.", "warn");
+  } catch (/** @type {any} */ error) {
+    if (error.name === "NoPicturesError")
+      return say(`${error.message} Choose one that does, or run “foveal install ocr”.`, "bad");
+    if (error.name !== "CutOffError") throw error;
+    say("The reply was cut off, so this is only the start of the text. Read the page in parts.", "warn");
+    await setText(unfenced(error.reply));
+  }
 }
 
 /** @param {File | undefined} file */
 async function take(file) {
   if (!file) return;
   await attempt(async () => {
-    await show(file);
+    await showNew(file);
     say("Choose Read text when the page is the right way up.");
     $("read").focus();
   });
@@ -84,15 +122,15 @@ async function take(file) {
 $("camera").onclick = () =>
   attempt(async () => {
     say("Hold the page up to the camera…", "busy");
-    await show(await foveal.captureCamera());
+    await showNew(await foveal.captureCamera());
     await read();
   });
 $("read").onclick = () => attempt(read);
+$("ask").onclick = () => attempt(askTheAgent);
 $("turn").onclick = () => attempt(() => show(picture, true));
 $("choose").onclick = () => isBusy || $("file").click();
 $("file").onchange = () => take($("file").files[0]).then(() => ($("file").value = ""));
-$("text").oninput = refresh;
-$("text").onchange = () => foveal.saveState({ text: $("text").value }).catch((error) => say(error.message, "bad"));
+$("text").oninput = () => setText($("text").value);
 $("copy").onclick = async () => {
   const byHand = () => {
     $("text").select();

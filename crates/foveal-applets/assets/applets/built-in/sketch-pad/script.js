@@ -8,6 +8,8 @@ const $ = (/** @type {string} */ id) => /** @type {any} */ (document.getElementB
 
 const PAPER = "#ffffff";
 const KEY_STEP = 10;
+/** A button stays off for this long after it has sent, so that a double click sends once. */
+const REST_MS = 1000;
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -25,6 +27,10 @@ let stroke = null;
 /** Under 1 when the pane has become too small for the drawing. */
 let scale = 1;
 let nib = [60, 60];
+/** The strokes of the saved state, as this tab last saw it. @type {Stroke[]} */
+let saved = [];
+let syncing = Promise.resolve();
+let isSending = false;
 
 /** @param {string} text */
 function say(text, tone = "") {
@@ -75,8 +81,40 @@ function turnTo(next, history) {
   strokes = next;
   say("");
   fit();
-  foveal
-    .saveState({ strokes })
+  sync();
+}
+
+/** Takes in the strokes that another tab has added or removed, also into the history. */
+async function merge() {
+  /** @type {Stroke[]} */
+  const theirs = (await foveal.loadState())?.strokes ?? [];
+  if (JSON.stringify(theirs) === JSON.stringify(saved)) return;
+  const keys = (/** @type {Stroke[]} */ all) => new Set(all.map((it) => JSON.stringify(it)));
+  const [before, now] = [keys(saved), keys(theirs)];
+  const added = theirs.filter((it) => !before.has(JSON.stringify(it)));
+  const merged = (/** @type {Stroke[]} */ own) => [
+    ...own.filter((it) => before.has(JSON.stringify(it)) && now.has(JSON.stringify(it))),
+    ...added,
+    ...own.filter((it) => !before.has(JSON.stringify(it)) && !now.has(JSON.stringify(it))),
+  ];
+  for (const history of [past, future]) history.splice(0, history.length, ...history.map(merged));
+  [strokes, saved] = [merged(strokes), theirs];
+  fit();
+}
+
+async function save() {
+  await merge();
+  const own = strokes;
+  if (JSON.stringify(own) === JSON.stringify(saved)) return;
+  await foveal.saveState({ strokes: own }).then(
+    () => (saved = own),
+    (error) => (error.name === "ConflictError" ? save() : Promise.reject(error)),
+  );
+}
+
+function sync() {
+  syncing = syncing
+    .then(save)
     .catch(() => say("This sketch could not be saved for next time. You can still send it.", "warn"));
 }
 
@@ -131,6 +169,8 @@ addEventListener("keydown", (event) => {
   $(event.shiftKey ? "redo" : "undo").click();
 });
 $("message").onsubmit = async () => {
+  if (isSending) return;
+  isSending = true;
   say("Sending…", "busy");
   try {
     await foveal.submitToChat($("note").value.trim() || "Here is my sketch. What do you see?", paper.toDataURL());
@@ -139,9 +179,9 @@ $("message").onsubmit = async () => {
   } catch (error) {
     say(/** @type {Error} */ (error).message, "bad");
   }
+  setTimeout(() => (isSending = false), REST_MS);
 };
 new ResizeObserver(fit).observe(paper);
-foveal.loadState().then((state) => {
-  strokes = [...(state?.strokes ?? []), ...strokes];
-  fit();
-});
+addEventListener("focus", sync);
+document.addEventListener("visibilitychange", sync);
+sync();

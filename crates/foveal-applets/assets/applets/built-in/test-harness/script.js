@@ -1,4 +1,5 @@
-// Runs applets' tests one after another, and shows how each went.
+// Runs applets' tests one after another, and shows how each went. The results are saved, since the agent opens
+// another applet in its place when it mends one.
 
 /** @type {import("../../globals.js").Globals} */
 const foveal = /** @type {any} */ (window);
@@ -6,6 +7,9 @@ const $ = (/** @type {string} */ id) => /** @type {any} */ (document.getElementB
 
 /** @typedef {{ applet: any, item: any, verdict?: "passed" | "failed", problems: string[] }} Row */
 
+/** A button stays off for this long after it has sent, so that a double click sends once. */
+const REST_MS = 1000;
+const THUMBNAIL_WIDTH = 240;
 const CAPTIONS = ["At the end of the test", "Difference from the baseline"];
 
 /** @type {Map<string, Row>} */
@@ -44,7 +48,10 @@ function addRow(applet) {
   const row = { applet, item, problems: [] };
   item.querySelector(".run").onclick = () => run([row]);
   item.querySelector(".keep").onclick = () => run([row], true);
-  item.querySelector(".fix").onclick = () =>
+  let isSending = false;
+  item.querySelector(".fix").onclick = () => {
+    if (isSending) return;
+    isSending = true;
     foveal
       .submitToChat(
         `The test of the applet ${applet.slug} fails. Fix it, and test it again.\n\n${row.problems.join("\n")}`,
@@ -52,7 +59,9 @@ function addRow(applet) {
       .then(
         () => say("Sent to the chat.", "good"),
         (error) => say(error.message, "bad"),
-      );
+      )
+      .then(() => setTimeout(() => (isSending = false), REST_MS));
+  };
   $("rows").append(item);
   rows.set(applet.slug, row);
   return row;
@@ -89,7 +98,7 @@ function baselineProblem(baseline) {
  * @param {Row} row
  * @param {any} result
  */
-function showResult(row, { ok, failures, console_errors: errors = [], steps = [], pictures = [], baseline }) {
+function showResult(row, { ok, failures, console_errors: errors = [], steps = [], pictures = [], baseline, at }) {
   const part = (/** @type {string} */ selector) => row.item.querySelector(selector);
   const faults = [...failures.map((/** @type {Error} */ it) => it.message), ...errors];
   row.verdict = ok ? "passed" : "failed";
@@ -100,6 +109,7 @@ function showResult(row, { ok, failures, console_errors: errors = [], steps = []
     errors.length ? counted(errors.length, "console error") : "no console errors",
     baseline?.saved && "baseline saved",
     baseline?.same && "matches its baseline",
+    at && `run on ${new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}`,
   ];
   part(".muted").textContent = facts.filter(Boolean).join(" · ");
   part(".problems").replaceChildren(
@@ -116,6 +126,35 @@ function showResult(row, { ok, failures, console_errors: errors = [], steps = []
   part(".fix").hidden = ok;
   part(".keep").hidden = faults.length > 0;
   Object.assign(part("details"), { hidden: false, open: !ok });
+}
+
+/** @param {string} picture */
+async function thumbnail(picture) {
+  const image = await createImageBitmap(await (await fetch(picture)).blob(), {
+    resizeWidth: THUMBNAIL_WIDTH,
+    resizeQuality: "high",
+  });
+  const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+  canvas.getContext("2d")?.drawImage(image, 0, 0);
+  return canvas.toDataURL("image/jpeg", 0.7);
+}
+
+/**
+ * @param {string} slug
+ * @param {any} result
+ */
+async function save(slug, { ok, failures, console_errors, steps = [], pictures = [], baseline }) {
+  const small = await Promise.all(pictures.map(thumbnail));
+  const result = { ok, failures, console_errors, steps: steps.map(() => 0), pictures: small, baseline, at: Date.now() };
+  const others = Object.entries((await foveal.loadState()) ?? {}).filter(([name]) => rows.has(name));
+  await foveal.saveState({ ...Object.fromEntries(others), [slug]: result });
+}
+
+async function restore() {
+  for (const [slug, result] of Object.entries((await foveal.loadState()) ?? {})) {
+    const row = rows.get(slug);
+    if (row && !row.verdict && !isRunning) showResult(row, result);
+  }
 }
 
 /** @param {boolean} running */
@@ -137,10 +176,10 @@ async function run(queue, updateBaseline = false) {
     badge(row, isStopping ? "Not run" : "Running", isStopping ? "plain" : "warn");
     if (isStopping) continue;
     say(`Testing ${row.applet.name}${queue.length > 1 ? `, ${at + 1} of ${queue.length}` : ""}…`, "busy");
-    showResult(
-      row,
-      await foveal.testApplet(row.applet.slug, { updateBaseline }).catch((error) => ({ ok: false, failures: [error] })),
-    );
+    const testing = foveal.testApplet(row.applet.slug, { updateBaseline });
+    const result = await testing.catch(({ message }) => ({ ok: false, failures: [{ message }] }));
+    showResult(row, result);
+    await save(row.applet.slug, result).catch(complain);
   }
   setRunning(false);
   sumUp();
@@ -153,4 +192,4 @@ $("all").onclick = () => {
   isStopping = true;
   say("Stopping after this test…", "busy");
 };
-list().then(sumUp, complain);
+list().then(restore).then(sumUp, complain);

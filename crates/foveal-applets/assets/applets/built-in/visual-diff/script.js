@@ -4,16 +4,23 @@
 const foveal = /** @type {any} */ (window);
 const $ = (/** @type {string} */ id) => /** @type {any} */ (document.getElementById(id));
 
-/** @typedef {{ name: string, image: ImageBitmap | HTMLCanvasElement }} Chosen */
+/** @typedef {{ name: string, image: ImageBitmap | HTMLCanvasElement, url: string }} Chosen `url` is a data URL. */
 
 const SIDES = ["before", "after"];
 const MOST_PIXELS = 25_000_000;
 const LONGEST_SIDE_SENT = 1000;
+/** foveal reads these files as they are. Drawn and saved again, a photograph would grow tenfold. */
+const KNOWN_TYPES = /^image\/(png|jpeg|gif|webp)$/;
+/** A picture that is this many times as tall as it is wide starts at full width. */
+const TALL = 2;
+/** A button stays off for this long after it has sent, so that a double click sends once. */
+const REST_MS = 1000;
 
 /** @type {(Chosen | undefined)[]} */
 let chosen = [undefined, undefined];
 let round = 0;
 let finding = "";
+let isSending = false;
 
 /** @param {string} text */
 function say(text, tone = "") {
@@ -42,6 +49,7 @@ function extent() {
 function showView() {
   const hasBoth = chosen.every(Boolean);
   $("options").hidden = !hasBoth;
+  document.body.dataset.zoom = $("options").zoom.value;
   for (const view of ["sides", "slider", "regions"])
     $(view).hidden = view !== (hasBoth ? $("options").view.value : "sides");
 }
@@ -60,8 +68,10 @@ function showRegions(regions) {
   $("outlines").replaceChildren(...boxes());
   $("numbers").replaceChildren(...boxes());
   const items = regions.map(([x, y, width, height], index) => {
-    const item = document.createElement("li");
-    item.append(
+    const [item, button] = [document.createElement("li"), document.createElement("button")];
+    button.onclick = () => $("numbers").children[index].scrollIntoView({ block: "center", inline: "center" });
+    item.append(button);
+    button.append(
       Object.assign(document.createElement("b"), { textContent: index + 1 }),
       `${width} × ${height} at ${x}, ${y}`,
     );
@@ -78,26 +88,56 @@ function summary({ same, region_count: count, changed_pixels: pixels, changed_sh
   return `${count} ${count === 1 ? "region" : "regions"} changed: ${amount}, ${percent}% of the picture.`;
 }
 
+/**
+ * Shows a picture at the top left of the space for both, and returns its URL.
+ * @param {HTMLImageElement} element
+ * @param {Chosen} picture
+ */
+function place(element, { image, url }) {
+  const [width, height] = extent();
+  Object.assign(element.style, {
+    width: `${(image.width / width) * 100}%`,
+    height: `${(image.height / height) * 100}%`,
+  });
+  if (element.src !== url) element.src = url;
+  return url;
+}
+
+/**
+ * @param {File} file
+ * @param {ImageBitmap} image
+ * @returns {Promise<string>}
+ */
+async function urlOf(file, image) {
+  if (KNOWN_TYPES.test(file.type)) {
+    const reader = new FileReader();
+    await new Promise((done) => Object.assign(reader, { onloadend: done }).readAsDataURL(file));
+    return String(reader.result);
+  }
+  const pen = sheet(image.width, image.height);
+  pen.drawImage(image, 0, 0);
+  return pen.canvas.toDataURL();
+}
+
 async function compare() {
   const [width, height] = extent();
   const mine = ++round;
   document.body.style.setProperty("--ratio", String(width / height));
+  document.body.style.setProperty("--width", `${width}px`);
   const [before, after] = SIDES.map((side, index) => {
     const it = chosen[index];
     $(side).querySelector(".blank").hidden = Boolean(it);
     $(side).querySelector(".stage").hidden = !it;
     $(side).querySelector("span").textContent = it ? `${it.image.width} × ${it.image.height} · ${it.name}` : "";
-    if (!it) return "";
-    const pen = sheet(width, height);
-    pen.drawImage(it.image, 0, 0);
-    return ($(side).querySelector("img").src = pen.canvas.toDataURL());
+    return it ? place($(side).querySelector("img"), it) : "";
   });
   showView();
   showRegions([]);
   $("swap").disabled = !before && !after;
   $("ask").disabled = true;
   if (!before || !after) return say(`Now add the ${before ? "later" : "earlier"} picture.`);
-  [$("over").src, $("under").src, $("marked").src] = [before, after, after];
+  for (const [id, side] of Object.entries({ over: 0, under: 1, marked: 1 }))
+    place($(id), /** @type {Chosen} */ (chosen[side]));
   say("Comparing…", "busy");
   const found = await foveal
     .diffPictures?.(before, after, Number($("options").threshold.value))
@@ -108,7 +148,7 @@ async function compare() {
   const isPadded = chosen.some((it) => it?.image.width !== width || it.image.height !== height);
   finding =
     summary(found) + (isPadded ? " The sizes differ, so they are aligned at the top left and padded with white." : "");
-  $("marked").src = found.highlighted ?? after;
+  if (found.highlighted) Object.assign($("marked"), { src: found.highlighted, style: "" });
   $("ask").disabled = false;
   showRegions(found.regions);
   say(finding, found.same && !isPadded ? "good" : "warn");
@@ -126,8 +166,9 @@ async function take(given, side) {
     if (!image) return say(`${file.name} could not be read as a picture. Choose a PNG, JPEG, GIF or WebP.`, "bad");
     if (image.width * image.height > MOST_PIXELS)
       return say(`${file.name} is over 25 megapixels. Crop it first.`, "bad");
-    chosen[files.length > 1 ? index : side] = { name: file.name, image };
+    chosen[files.length > 1 ? index : side] = { name: file.name, image, url: await urlOf(file, image) };
   }
+  if (files.length) $("options").zoom.value = extent()[1] > TALL * extent()[0] ? "width" : "fit";
   if (files.length) await compare();
 }
 
@@ -151,7 +192,7 @@ function example(isLater) {
   [110, 160, 135, isLater ? 245 : 170, 200, 220].forEach((height, at) =>
     block("#7da2f5", 40 + at * 97, 400 - height, 75, height),
   );
-  return { name: "example", image: pen.canvas };
+  return { name: "example", image: pen.canvas, url: pen.canvas.toDataURL() };
 }
 
 SIDES.forEach((side, index) => {
@@ -170,6 +211,11 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
 addEventListener("paste", (event) => take(event.clipboardData?.files ?? [], chosen[0] ? 1 : 0));
 $("options").onchange = (/** @type {Event} */ { target }) =>
   target === $("options").threshold ? compare() : showView();
+// Both sides show the same part.
+const stages = SIDES.map((side) => $(side).querySelector(".stage"));
+stages.forEach(
+  (stage, index) => (stage.onscroll = () => stages[1 - index].scrollTo(stage.scrollLeft, stage.scrollTop)),
+);
 $("wipe").oninput = () => $("slider").style.setProperty("--wipe", `${$("wipe").value}%`);
 $("example").onclick = () => {
   chosen = [example(false), example(true)];
@@ -180,6 +226,8 @@ $("swap").onclick = () => {
   compare();
 };
 $("ask").onclick = () => {
+  if (isSending) return;
+  isSending = true;
   const scale = Math.min(1, LONGEST_SIDE_SENT / Math.max(...extent()));
   const [width, height] = extent().map((side) => Math.ceil(side * scale));
   const pen = sheet(width * 2 + 16, height);
@@ -196,5 +244,6 @@ $("ask").onclick = () => {
     .then(
       () => say(`${finding} Sent to the chat.`, "good"),
       (error) => say(error.message, "bad"),
-    );
+    )
+    .then(() => setTimeout(() => (isSending = false), REST_MS));
 };
