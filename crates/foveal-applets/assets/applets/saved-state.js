@@ -17,7 +17,9 @@ export class SavedState {
    * @param {(hasOne: boolean) => void} onConflict
    */
   constructor(path, version, onConflict) {
-    [this.#path, this.#version, this.#onConflict] = [path, version, onConflict];
+    this.#path = path;
+    this.#version = version;
+    this.#onConflict = onConflict;
   }
 
   async load() {
