@@ -9,6 +9,12 @@ use crate::harness::{
 const MAIL: &str = "<title>Mail</title><input id=draft autofocus aria-label=Draft oninput=\"document.title = 'Mail ' + value\">
     <button onclick=\"document.title = 'Mail sent'\">Send</button><script>document.cookie = 'user=ada'</script>";
 
+/// A browser drops the keys that come before its page is drawn and has the focus.
+const READY: &str = "<script>new PerformanceObserver(function check() {
+    if (document.hasFocus() && document.activeElement === draft) document.title = draft.value ? document.title : 'Mail ready';
+    else requestAnimationFrame(check);
+  }).observe({type: 'paint', buffered: true})</script>";
+
 fn with_a_cookie_page() -> (Session, String) {
     let session = Session::with_own_browser();
     session.site.handle("/who", |request| {
@@ -60,23 +66,23 @@ fn it_works_in_the_background_while_the_user_keeps_the_keyboard() {
         "--no-sandbox",
         "--window-size=1200,800",
         &format!("--display={}", display.name),
-        &session.site.page("/mail", MAIL),
+        &session.site.page("/mail", &format!("{MAIL}{READY}")),
     ]
     .map(String::from);
     let browser = OutsideBrowser::with_arguments(&[&own[..], &QUIET_BROWSER.map(String::from)].concat());
-    let user = |line: &str| {
-        assert_eq!(
-            Outcome::of(Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &display.name)).status,
-            0
-        )
+    let xdotool = |line: &str| {
+        Outcome::of(Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &display.name)).status
     };
+    // A search also fails if any window closes while it is under way.
+    let find_the_window = |line: &str| eventually("the user's window is shown", || xdotool(line) == 0);
     let user_types = |letter: &str, title: &str| {
-        user(&format!("key {letter}"));
+        assert_eq!(xdotool(&format!("key {letter}")), 0);
         eventually("the user's key has reached the user's tab", || {
             browser.titles().contains(&title.to_owned())
         });
     };
-    user("search --sync --onlyvisible --name Mail windowfocus --sync");
+    find_the_window("search --onlyvisible --name Mail windowfocus --sync");
+    eventually("the user's tab takes keys", || browser.titles() == ["Mail ready"]);
     user_types("a", "Mail a");
 
     let page = "<body style='background: rgb(0, 128, 0)'><input id=note aria-label=Note><button id=go onclick=\"requestAnimationFrame(() => this.after('Drawn'))\">Go</button><a href=/ target=_blank>Help</a>";
@@ -93,7 +99,7 @@ fn it_works_in_the_background_while_the_user_keeps_the_keyboard() {
     user_types("d", "Mail abcd");
     assert_eq!(session.eval("note.value"), "tea");
     session.ok("click --text Help");
-    user("search --sync --onlyvisible --name ^Mail");
+    find_the_window("search --onlyvisible --name ^Mail");
     user_types("x", "Mail abcdx");
     session.ok(&format!("open {url} --attach --profile {folder} --isolated --session apart"));
     session.ok("click --text Go --session apart");

@@ -39,7 +39,8 @@ fn the_tool_list_is_small_plain_and_honest() {
             .contains(&tool["name"].as_str().unwrap());
         assert_eq!(tool["annotations"]["readOnlyHint"], reads, "{tool}");
     }
-    let about_do = list["tools"][11]["description"].as_str().unwrap();
+    let about_do =
+        list["tools"][names.iter().position(|it| it == "do").unwrap()]["description"].as_str().unwrap();
     for name in COMMANDS.iter().map(|spec| &spec.name) {
         assert!(
             names.contains(&name.replace('-', "_")) || about_do.split(' ').any(|word| word == name),
