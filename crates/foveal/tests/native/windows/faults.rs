@@ -36,11 +36,11 @@ fn text_stops_when_another_program_takes_the_keyboard() {
     desk.launch("Thief");
     desk.ok("click --text Notes");
     desk.launch("Form");
-    let error = desk.fails("type --target Notes --text 'one\ntwo'", "covered");
+    let error = desk.fails("type --target Notes --text 'one\ttwo'", "covered");
     assert!(error["message"].as_str().unwrap().contains("Thief") && error["acted"] != "no", "{error}");
     desk.ok("action --window Thief --text Save");
     desk.ok("action --text Save");
-    desk.saw(&[r#"main save ["", "", ""]"#, r#"main save ["", "", "one|"]"#]);
+    desk.saw(&[r#"main save ["", "", ""]"#, r#"main save ["", "", "one"]"#]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use windows::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
 use windows::Win32::UI::Controls::{InitCommonControls, TBM_SETRANGEMAX};
-use windows::Win32::UI::Input::KeyboardAndMouse::{GetKeyState, VK_CONTROL, VK_F6, VK_RETURN, VK_SHIFT};
+use windows::Win32::UI::Input::KeyboardAndMouse::{GetKeyState, VK_CONTROL, VK_F6, VK_SHIFT, VK_TAB};
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{HSTRING, w};
 
@@ -176,7 +176,7 @@ pub fn run(title: &str) {
                     [VK_CONTROL, VK_SHIFT].map(|it| GetKeyState(it.0.into()) < 0)
                 ));
             }
-            if (message.message, message.wParam.0) == (WM_KEYDOWN, VK_RETURN.0.into())
+            if (message.message, message.wParam.0) == (WM_KEYDOWN, VK_TAB.0.into())
                 && let Ok(thief) = FindWindowW(w!("Form"), w!("Thief"))
             {
                 let _ = SetForegroundWindow(thief);
