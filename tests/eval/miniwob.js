@@ -35,13 +35,13 @@ const viewport = take("--viewport") ?? "640x400";
 const out = take("--out") ?? mkdtempSync(join(tmpdir(), "foveal-eval-"));
 const turns = take("--max-turns") ?? "10";
 const isLocal = flags.includes("--model-dir") || flags[flags.indexOf("--model") + 1] === "local";
-const mode = take("--mode") ?? (isLocal ? "pixels" : "sight");
+const mode = take("--mode") ?? (isLocal ? "choose" : "sight");
 if (!Number.isInteger(seeds) || seeds < 1) fail("--seeds takes a whole number above 0");
 for (const task of tasks) if (!existsSync(join(PAGES, `${task}.html`))) fail(`there is no task "${task}" in ${PAGES}`);
 
-/** Only `sight` has focus, and `tree` has no heat either. */
+/** Only `sight` has focus, and `tree` and `choose` have no heat either. */
 const variants = (mode === "sight" ? [true, false] : [undefined]).flatMap((focus) =>
-  (mode === "tree" ? [undefined] : [false, true]).map((heat) => ({ focus, heat, wins: 0, turns: 0, tokens: 0 })),
+  (["tree", "choose"].includes(mode) ? [undefined] : [false, true]).map((heat) => ({ focus, heat, wins: 0, turns: 0, tokens: 0, uncached: 0 })),
 );
 
 /** @type {(...words: string[]) => any} */
@@ -75,6 +75,7 @@ for (const task of tasks) {
       variant.wins += Number(reward === 1);
       variant.turns += run.turns;
       variant.tokens += run.usage.input + run.usage.output;
+      variant.uncached += run.usage.input - (run.usage.cached ?? 0);
       isEstimated ||= run.usage.estimated;
       const verdict = `reward ${reward ?? "none"}, ${run.status} after ${run.turns} turns`;
       console.error(`${task}, seed ${seed}, focus ${word(focus)}, heat ${word(heat)}: ${verdict}`);
@@ -83,10 +84,10 @@ for (const task of tasks) {
 }
 
 const episodes = tasks.length * seeds;
-console.log(`| focus | heat | success | mean turns | mean tokens${isEstimated ? " (estimated)" : ""} |`);
-console.log("| --- | --- | --- | --- | --- |");
-for (const { focus, heat, wins, turns, tokens } of variants) {
-  const means = `${(turns / episodes).toFixed(1)} | ${Math.round(tokens / episodes)}`;
+console.log(`| focus | heat | success | mean turns | mean tokens${isEstimated ? " (estimated)" : ""} | uncached input for a turn |`);
+console.log("| --- | --- | --- | --- | --- | --- |");
+for (const { focus, heat, wins, turns, tokens, uncached } of variants) {
+  const means = `${(turns / episodes).toFixed(1)} | ${Math.round(tokens / episodes)} | ${Math.round(uncached / turns)}`;
   console.log(`| ${word(focus)} | ${word(heat)} | ${wins} of ${episodes} | ${means} |`);
 }
 console.log(`\nMode ${mode}. The runs are in ${out}`);

@@ -8,17 +8,20 @@ use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::listing::ElementView;
 use foveal_core::render::Format;
+use foveal_core::text::{inert, one_line, shortened};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Find, PointArgs, Read};
 use foveal_protocol::results::{FindResult, ReadResult};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::event::Event;
 use crate::record::{ByUser, Record, ShownPicture, Turn};
 use crate::steering::{ControlState, Intervention, Steering};
 use crate::supervised::SupervisedSession;
 
 const MOST_TEXTS_BESIDE: usize = 3;
+const LONGEST_WARNING: usize = 1000;
 
 /// An action that waits for the user's approval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -31,6 +34,8 @@ pub struct Pending {
     pub target: Option<ElementView>,
     /// The other texts on the target's line, which tell it from its equals.
     pub beside: Vec<String>,
+    /// Why the model's vendor wants the user to confirm the action. Only the user's own yes lets it run.
+    pub warning: Option<String>,
     /// Where the pointer will go, on the surface.
     pub points: Vec<Point>,
     #[serde(skip)]
@@ -49,6 +54,11 @@ impl Steering {
         self.change(|state| state.approves_each = is_on);
     }
 
+    /// Notes that someone is there to answer a question.
+    pub fn attend(&self) {
+        self.change(|state| state.is_attended = true);
+    }
+
     /// Approves or refuses the waiting action. Returns false if none waits, or if it has another id.
     pub fn decide(&self, id: Option<u64>, approves: bool) -> bool {
         self.change(|state| {
@@ -60,13 +70,15 @@ impl Steering {
 
     /// Waits for the user's decision, and returns true if the action is refused.
     async fn ask_approval(&self, name: &str, pending: Pending) -> bool {
+        let is_a_safety_check = pending.warning.is_some();
         self.change(|state| {
             state.questions += 1;
             state.pending = Some(Pending { id: state.questions, ..pending });
         });
         let decision = |state: &ControlState| state.pending.as_ref().and_then(|it| it.decision);
-        let is_needless =
-            |state: &ControlState| !state.approves_each || require_allowed(state, name).is_err();
+        let is_needless = |state: &ControlState| {
+            !is_a_safety_check && (!state.approves_each || require_allowed(state, name).is_err())
+        };
         let _ = self.changes().wait_for(|state| decision(state).is_some() || is_needless(state)).await;
         let state = self.now();
         self.change(|state| state.pending = None);
@@ -117,6 +129,35 @@ impl SupervisedSession<'_> {
         let error =
             Error::new(Code::Denied, "the user refused this action").hint("find another way, or give up");
         if is_refused { Err(Refusal { error, by_user: Some(ByUser::Refused) }) } else { Ok(()) }
+    }
+
+    /// Puts a vendor's safety check to the user. Without their yes the run ends, since the vendor allows nothing else.
+    pub(crate) async fn confirm(
+        &self,
+        warning: &str,
+        step: &Value,
+        turn: &Turn,
+        record: &Record,
+    ) -> Result<()> {
+        let warning = record.scrubbed(&one_line(&shortened(warning, LONGEST_WARNING)));
+        let denial = |what: &str| {
+            Error::new(
+                Code::Denied,
+                format!("the model's vendor asks for confirmation, and {what}: {}", inert(&warning)),
+            )
+        };
+        if !self.steering.now().is_attended && self.session.config.dashboard.is_none() {
+            return Err(
+                denial("no one is there to give it").hint("run it in a terminal, or with --dashboard")
+            );
+        }
+        let (began, action) = (Instant::now(), record.scrubbed(step));
+        (self.watcher)(Event::SafetyCheck { warning: &warning, action: &action });
+        let pending =
+            Pending { turn: turn.turn, action, warning: Some(warning.clone()), ..Pending::default() };
+        let is_refused = self.steering.ask_approval("", pending).await;
+        self.end_wait(began).await;
+        if is_refused { Err(denial("the user declined").hint("the action did not run")) } else { Ok(()) }
     }
 
     /// Waits out a pause before a model's `done`, and returns what the user has done to keep the run going.

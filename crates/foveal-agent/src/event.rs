@@ -37,6 +37,11 @@ pub enum Event<'a> {
     Scrubbed(&'a Turn),
     /// The turn is in the record.
     TurnRecorded(&'a Turn),
+    /// The model's vendor wants the user to confirm this action.
+    SafetyCheck {
+        warning: &'a str,
+        action: &'a Value,
+    },
     Notice(&'a str),
     Paused(&'a str),
     Resumed,

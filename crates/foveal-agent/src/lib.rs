@@ -11,10 +11,12 @@ pub mod reply;
 pub mod report;
 
 mod approval;
+mod choose;
 mod crop_store;
 mod event;
 mod executor;
 mod loop_detector;
+mod native;
 mod observer;
 mod only;
 mod options;

@@ -25,7 +25,7 @@ impl Only {
     pub fn choices(mode: Mode) -> Vec<&'static str> {
         match mode {
             Mode::Pixels => CALLS.into(),
-            Mode::Sight | Mode::Tree => COMMANDS.iter().map(|spec| spec.name.as_str()).collect(),
+            _ => COMMANDS.iter().map(|spec| spec.name.as_str()).collect(),
         }
     }
 
@@ -37,7 +37,9 @@ impl Only {
         for given in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
             let meant = match (given, mode) {
                 ("type", Mode::Pixels) => "write",
-                ("write", Mode::Sight | Mode::Tree) => "type",
+                (_, Mode::Pixels) => given,
+                ("write", _) => "type",
+                ("right_click" | "double_click", Mode::Choose | Mode::Native) => "click",
                 _ => given,
             };
             match choices.iter().find(|name| is_like(meant, name)) {

@@ -10,17 +10,21 @@ use crate::record::Mode;
 const MAX_TURNS: u32 = 30;
 const MAX_REPEATS: u32 = 8;
 const SMALL_PICTURE: Size = Size { width: 512, height: 288 };
-const LARGE_PICTURE: Size = Size { width: 1920, height: 1200 };
+pub(crate) const LARGE_PICTURE: Size = Size { width: 1920, height: 1200 };
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "The run")]
 pub struct Options {
-    /// What the model gets each turn [default: sight; pixels with --model local]
+    /// What the model gets each turn [default: sight; choose with --model local]
     #[arg(long, ignore_case = true)]
     #[serde(skip)]
     pub mode: Option<Mode>,
+    /// In choose mode, send a picture too, as --size and --heat also do
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub picture: bool,
     /// Show the whole viewport each turn, instead of cropping to what just appeared
     #[arg(long)]
     pub no_focus: bool,
@@ -30,7 +34,7 @@ pub struct Options {
     /// Do not draw clicks and drags on the pictures
     #[arg(long)]
     pub no_heat: bool,
-    /// Shrink each picture to fit inside this size [default: 512x288 in pixels mode, else 1920x1200]
+    /// Shrink each picture to fit inside this size [default: 512x288 in pixels and choose mode, else 1920x1200]
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
     /// Limit the pictures and the pointer to this region
@@ -57,6 +61,7 @@ impl Options {
         let says_heat = self.heat || self.no_heat;
         Self {
             mode: self.mode.or(defaults.mode),
+            picture: self.picture || defaults.picture,
             no_focus: self.no_focus || defaults.no_focus,
             heat: if says_heat { self.heat } else { defaults.heat },
             no_heat: if says_heat { self.no_heat } else { defaults.no_heat },
@@ -71,9 +76,9 @@ impl Options {
 
     pub fn validate(&self) -> Result<()> {
         refuse_if(
-            self.mode() == Mode::Tree && (self.heat || self.size.is_some()),
+            self.mode() == Mode::Tree && self.asks_for_a_picture(),
             "--mode tree sends no picture",
-            "leave out --heat and --size, or choose another mode",
+            "leave out --picture, --heat and --size, or choose another mode",
         )?;
         self.permitted().map(drop)
     }
@@ -86,12 +91,20 @@ impl Options {
         self.only.as_ref().map_or(Ok(Only::default()), |names| Only::parse(names, self.mode()))
     }
 
+    pub(crate) fn asks_for_a_picture(&self) -> bool {
+        self.picture || self.heat || self.size.is_some()
+    }
+
     pub(crate) fn has_heat(&self) -> bool {
         self.heat || (self.mode() == Mode::Pixels && !self.no_heat)
     }
 
     pub(crate) fn largest_picture(&self) -> Size {
-        self.size.unwrap_or(if self.mode() == Mode::Pixels { SMALL_PICTURE } else { LARGE_PICTURE })
+        self.size.unwrap_or(if matches!(self.mode(), Mode::Pixels | Mode::Choose) {
+            SMALL_PICTURE
+        } else {
+            LARGE_PICTURE
+        })
     }
 
     pub(crate) fn most_turns(&self) -> u32 {

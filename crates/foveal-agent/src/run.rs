@@ -161,7 +161,7 @@ impl<'a> RunLoop<'a> {
             Err(error) => {
                 turn.error = Some(error.clone());
                 let status = match error.code {
-                    Code::Stopped => Status::Stopped,
+                    Code::Stopped | Code::Denied => Status::Stopped,
                     Code::LimitReached => Status::TokenBudget,
                     _ => Status::Error,
                 };

@@ -44,6 +44,9 @@ pub struct ControlState {
     pub held_action: Option<Value>,
     /// What the agent of a watched session asks of the user.
     pub question: Option<Question>,
+    /// A person is at the terminal.
+    #[serde(skip)]
+    pub(crate) is_attended: bool,
     /// How many actions have been put to the user.
     #[serde(skip)]
     pub(crate) questions: u64,

@@ -2,16 +2,18 @@
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::surface::TabInfo;
-use foveal_model::{Answer, Coords, Delta, Model};
+use foveal_model::{Answer, Api, Coords, Delta, Model};
 use foveal_protocol::command::Command;
 
+use crate::choose::Chooser;
 use crate::event::Event;
 use crate::executor::{CarryOver, Executor, PointMapper, StepRecorder};
-use crate::observer::{Observation, Observer};
-use crate::options::Options;
+use crate::native::ComputerTool;
+use crate::observer::{Observation, Observer, Resizing};
+use crate::options::{LARGE_PICTURE, Options};
 use crate::prompt::{Feedback, Prompt, PromptContext, Prompter, tokens};
 use crate::record::{Mode, Record, ShownPicture, Turn, Usage, picture_file};
-use crate::reply::{Plan, read_answer};
+use crate::reply::{Plan, read_answer, with_y_first};
 use crate::steering::Intervention;
 use crate::supervised::SupervisedSession;
 
@@ -25,6 +27,8 @@ pub struct TurnRunner<'a> {
     supervised: &'a SupervisedSession<'a>,
     model: &'a Model,
     observer: Observer,
+    chooser: Option<Chooser>,
+    computer: Option<ComputerTool>,
     mapper: PointMapper,
     carry_over: CarryOver,
     blind_turns: u32,
@@ -54,15 +58,40 @@ impl<'a> TurnRunner<'a> {
         if mode == Mode::Pixels && vision.coords == Coords::Image && !vision.is_given() {
             vision.coords = Coords::Norm;
         }
+        if mode == Mode::Native && !vision.is_given() {
+            vision.coords = if model.api() == Api::Gemini { Coords::Norm } else { Coords::Image };
+        }
         let window = model.context().map(|tokens| tokens.saturating_sub(model.reply_tokens()).into());
-        let prompter = Prompter::new(goal, vision, window);
-        let within = prompter.picture_limit(options.largest_picture());
+        let chooser = (mode == Mode::Choose).then(|| Chooser::new(&goal, window));
+        let prompter = Prompter::new(goal, vision, window, model.api());
+        let usual = options.largest_picture();
+        let resizing =
+            match vision.for_pointing(usual).filter(|_| mode != Mode::Choose) {
+                Some(size) if options.size.is_none() && prompter.has_room_for(size) => {
+                    if mode == Mode::Pixels { Resizing::Exactly } else { Resizing::Enlarge }
+                }
+                // The model would answer in the size that its server gave the picture.
+                Some(_) if model.enlarges_pictures() && vision.coords != Coords::Norm => Resizing::Enlarge,
+                _ => Resizing::Never,
+            };
+        let within =
+            if resizing == Resizing::Exactly { LARGE_PICTURE } else { prompter.picture_limit(usual) };
         let (has_heat, has_focus) = (options.has_heat(), !options.no_focus);
         Self {
             supervised,
             model,
-            observer: Observer { mode, within, vision, has_heat, has_focus },
-            mapper: PointMapper { vision, picture: None, pointer: None },
+            observer: Observer {
+                mode,
+                within,
+                vision,
+                has_heat,
+                has_focus,
+                resizing,
+                adds_a_picture: options.asks_for_a_picture(),
+            },
+            chooser,
+            computer: (mode == Mode::Native).then(|| ComputerTool::new(model.api())),
+            mapper: PointMapper { vision, picture: None, is_resized: false, pointer: None },
             carry_over: CarryOver::default(),
             blind_turns: 0,
             hints: Vec::new(),
@@ -88,10 +117,10 @@ impl<'a> TurnRunner<'a> {
             self.feedback.notices.extend(TabInfo::describe_all(&supervised.session.tabs().await));
         }
         record.note_crop(supervised.session.crop(), turn.turn == 1)?;
-        let seen = self.observe(turn.turn == 1).await?;
+        let mut seen = self.observe(turn.turn == 1).await?;
         self.note_late_effects(turn).await;
         turn.timings.observe_ms = clock();
-        let prompt = self.compose(record, &seen)?;
+        let prompt = self.compose(record, &mut seen).await?;
         if let Some(left) = allowance.filter(|&left| prompt.tokens > left) {
             let message = format!(
                 "the token budget has {left} tokens left, and the next turn takes about {}",
@@ -113,10 +142,12 @@ impl<'a> TurnRunner<'a> {
 
         let answer = self.ask(&prompt, turn, record).await?;
         let mut taken = TurnResult { seen, ..TurnResult::default() };
-        match read_answer(&answer, self.observer.mode) {
+        match self.read(&answer) {
             Ok(plan) => taken.plan = plan,
             Err(fault) => turn.error = Some(fault),
         }
+        let calls = if self.computer.is_some() && turn.error.is_none() { &answer.calls[..] } else { &[] };
+        self.prompter.note_answer(&answer, &turn.reply, !calls.is_empty());
         if self.observer.mode == Mode::Pixels && turn.error.is_none() && taken.plan.only_mentions_a_call() {
             turn.notices.push("No call was run: one counts only on a line of its own.".into());
         }
@@ -125,6 +156,7 @@ impl<'a> TurnRunner<'a> {
 
         let clock = supervised.stopwatch();
         self.mapper.picture = taken.seen.picture.as_ref().map(|(image, _)| image.clone());
+        self.mapper.is_resized = taken.seen.is_resized;
         let mut executor = Executor {
             supervised,
             record,
@@ -133,7 +165,10 @@ impl<'a> TurnRunner<'a> {
             held: None,
             unreached: Default::default(),
         };
-        let has_succeeded = executor.carry_out(&taken.plan, &mut self.mapper).await?;
+        if let Some(computer) = &mut self.computer {
+            computer.run(calls, &mut executor, &mut self.mapper).await?;
+        }
+        let has_succeeded = calls.is_empty() && executor.carry_out(&taken.plan, &mut self.mapper).await?;
         drop(executor);
         if !has_succeeded {
             taken.plan.ending = None;
@@ -141,6 +176,15 @@ impl<'a> TurnRunner<'a> {
         turn.timings.act_ms = clock();
         supervised.session.require_its_surface().await?;
         Ok(taken)
+    }
+
+    fn read(&mut self, answer: &Answer) -> Result<Plan> {
+        match (&mut self.chooser, self.observer.mode) {
+            (Some(chooser), _) => chooser.read(answer),
+            (_, Mode::Native) => ComputerTool::read(answer),
+            (_, mode) if self.observer.vision.writes_y_first() => read_answer(&with_y_first(answer), mode),
+            (_, mode) => read_answer(answer, mode),
+        }
     }
 
     /// A failure is tolerated for a while: the last action may have closed the application, as the goal asked.
@@ -172,7 +216,7 @@ impl<'a> TurnRunner<'a> {
         turn.replay.extend(recorder.late(effects, at.elapsed()));
     }
 
-    fn compose(&mut self, record: &Record, seen: &Observation) -> Result<Prompt> {
+    async fn compose(&mut self, record: &Record, seen: &mut Observation) -> Result<Prompt> {
         let (session, steering) = (&self.supervised.session, self.supervised.steering);
         self.feedback.hints = steering.take_hints();
         // In `pixels` mode the model's own story is all that lasts.
@@ -195,7 +239,15 @@ impl<'a> TurnRunner<'a> {
             variables: &session.config.variables,
             persona: record.run().persona.as_ref(),
         };
-        self.prompter.compose(&context, &self.feedback, seen, &session.at())
+        match (&mut self.chooser, &mut self.computer) {
+            (_, Some(computer)) => {
+                Ok(self.prompter.compose_for_a_tool(&context, &self.feedback, seen, computer.take_results()))
+            }
+            (Some(chooser), _) => {
+                Ok(chooser.compose(&context, &self.feedback, seen, session, self.model).await)
+            }
+            _ => self.prompter.compose(&context, &self.feedback, seen, &session.at()),
+        }
     }
 
     async fn ask(&mut self, prompt: &Prompt, turn: &mut Turn, record: &Record) -> Result<Answer> {
@@ -228,11 +280,11 @@ impl<'a> TurnRunner<'a> {
         turn.usage = match answer.usage {
             Some(usage) => {
                 self.prompter.correct(prompt.tokens, usage.input);
-                Usage { input: usage.input, output: usage.output, estimated: false }
+                Usage { input: usage.input, output: usage.output, cached: usage.cached, estimated: false }
             }
             None => {
                 let output = tokens::estimate(&turn.reply) + tokens::estimate(&answer.thinking);
-                Usage { input: prompt.tokens, output, estimated: true }
+                Usage { input: prompt.tokens, output, cached: 0, estimated: true }
             }
         };
         Ok(answer)

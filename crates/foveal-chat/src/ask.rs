@@ -49,7 +49,13 @@ pub async fn ask(chat: &Chat, model: &Model, conversation: &Conversation, turn: 
         };
         let history = History::of(&lock(&conversation.state).entries, turn.number, budget);
         let (cost, messages) = (prompt.cost + history.cost(), history.messages(&conversation.folder).await);
-        let request = Request { system: prompt.system, messages, schema: None, tools: prompt.tools };
+        let request = Request {
+            system: prompt.system,
+            messages,
+            tools: prompt.tools,
+            is_a_prefix: true,
+            ..Request::default()
+        };
         let error = match stream_reply(model, &request, conversation, turn).await {
             Ok(answer) => {
                 // Only a change that helped is remembered.

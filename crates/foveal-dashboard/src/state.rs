@@ -74,7 +74,7 @@ impl RunState {
             }
             Event::TurnRecorded(turn) => self.show(turn, Phase::Recorded),
             Event::Notice(text) => self.add_notice(text),
-            Event::Paused(_) | Event::Resumed => {
+            Event::Paused(_) | Event::Resumed | Event::SafetyCheck { .. } => {
                 self.is_held = matches!(event, Event::Paused(_));
                 self.send_status();
             }

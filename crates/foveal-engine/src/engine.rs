@@ -199,6 +199,7 @@ async fn dispatch(exec: &Execution<'_>, command: &Command, events: &mpsc::Sender
         Command::Window(args) => act::run(exec, window::arrange, args).await,
         Command::Pdf(args) => document::pdf(exec, args).await,
         Command::Console(args) => read::console(exec, args).await,
+        Command::Choices(id) => read::choices(exec, *id).await,
         Command::Rows(args) => read::rows(exec, args).await,
         Command::Bookmark(number) => observe::bookmark(exec, *number).await,
         Command::LateEffects {} => recording::late_effects(exec).await,

@@ -1,16 +1,19 @@
 //! `list`, `console`, `read` and `find`.
 
 use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
+use foveal_core::element::Entry;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::{self, ElementView, Omitted};
 use foveal_core::matching::PartialMatch;
 use foveal_core::render::{self, Format};
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
+use foveal_core::short_ids::ShortId;
 use foveal_core::target::Target;
 use foveal_core::text::shortened;
 use foveal_protocol::command::{Console, Find, Read};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ActionResult;
 use foveal_protocol::results::{ConsoleResult, FindResult, ListResult, ReadResult, RowsResult};
 
 use crate::capabilities::require;
@@ -134,4 +137,19 @@ fn fit_elements(
     }
     let omitted = Omitted::of(scene, &order[views.len()..], hint);
     (views, omitted)
+}
+
+/// Gives no options for a list that the page or the application draws itself.
+pub async fn choices(exec: &Execution<'_>, id: ShortId) -> Result<Reply> {
+    let tree = &exec.scene().await?.tree;
+    let Some(list) = tree.index_of_short(id).map(|at| &tree[at]).filter(|it| it.entry == Entry::Listed)
+    else {
+        return Ok(Reply::done());
+    };
+    let choices =
+        exec.surface.choices(list.id).await?.into_iter().filter(|it| !it.disabled && !it.label.is_empty());
+    Ok(Reply::with(ActionResult {
+        options: Some(choices.map(|it| it.label).collect()),
+        ..ActionResult::default()
+    }))
 }

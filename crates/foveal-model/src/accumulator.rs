@@ -1,15 +1,16 @@
-//! Collects a Chat Completions reply that a proxy is passing on to another client.
+//! Collects a reply that a proxy is passing on to another client.
 
 use serde_json::{Value, json};
 
+use crate::OnDelta;
 use crate::answer::Answer;
+use crate::api::Api;
 use crate::api_error::ApiError;
 use crate::framing::{BodyParser, Payload};
 use crate::partial::PartialAnswer;
-use crate::{OnDelta, openai};
 
-#[derive(Default)]
 pub struct StreamAccumulator {
+    api: Api,
     parser: BodyParser,
     partial: PartialAnswer,
 }
@@ -22,6 +23,10 @@ pub enum ReplyError {
 }
 
 impl StreamAccumulator {
+    pub fn new(api: Api) -> Self {
+        Self { api, parser: BodyParser::default(), partial: PartialAnswer::default() }
+    }
+
     /// Reads the next bytes of the body, or with `None` what is left at its end.
     pub fn push(&mut self, bytes: Option<&[u8]>, on_delta: OnDelta) -> Result<(), ReplyError> {
         let failed = |why: &str| Err(ReplyError::Failed(why.into()));
@@ -52,7 +57,7 @@ impl StreamAccumulator {
             choices.retain(|it| it["index"].as_u64().unwrap_or(0) == 0);
             choices.iter_mut().for_each(modernize);
         }
-        openai::add_event(&json, &mut self.partial, on_delta)
+        self.api.add_event(&json, &mut self.partial, on_delta)
     }
 
     pub fn is_stream(&self) -> bool {

@@ -48,4 +48,6 @@ pub enum End {
 pub struct Usage {
     pub input: u64,
     pub output: u64,
+    /// The part of `input` that the server had in its cache.
+    pub cached: u64,
 }

@@ -137,10 +137,10 @@ pub fn error_message_in(body: &[u8]) -> String {
 fn error_in(json: &Value) -> Option<&Value> {
     // Gemini wraps it in a list, and vLLM once had no wrapper at all.
     let json = json.get(0).unwrap_or(json);
-    let found = [&json["error"], &json["choices"][0]["error"]]
+    let found = [&json["error"], &json["choices"][0]["error"], &json["response"]["error"]]
         .into_iter()
         .find(|it| it.is_object() || it.is_string());
-    found.filter(|it| *it != "").or((json["object"] == "error").then_some(json))
+    found.filter(|it| *it != "").or((json["object"] == "error" || json["type"] == "error").then_some(json))
 }
 
 fn page_title(page: &str) -> String {

@@ -7,11 +7,12 @@ use clap::{ValueEnum, value_parser};
 use foveal_core::error::{Code, Error, Result};
 use foveal_os::Environment;
 
+use crate::api::Api;
 use crate::config;
 use crate::endpoint::{Endpoint, without_credentials};
-use crate::provider::{Api, Provider};
+use crate::provider::Provider;
 use crate::setup::{Setup, Source};
-use crate::vision::Coords;
+use crate::vision::{Coords, VisionProfile};
 
 const LOCAL: &str = "local";
 
@@ -29,7 +30,7 @@ pub struct Choice {
     /// Run the model and projector (GGUF files) in this folder, on llama-server
     #[arg(long, help_heading = "Model", value_name = "DIR")]
     pub model_dir: Option<PathBuf>,
-    /// What the server at --base-url speaks [default: openai]
+    /// What the server at --base-url speaks [default: a provider's own, or else openai]
     #[arg(long, help_heading = "Model", ignore_case = true)]
     pub api: Option<Api>,
     /// A YAML file of these flags [default: config.yaml in FOVEAL_HOME]
@@ -67,6 +68,27 @@ impl Choice {
     /// Combines the flags with the variables and the config file. It contacts no server.
     pub fn resolve(&self, home: &Path) -> Result<Setup> {
         self.resolve_in(home, Environment::current())
+    }
+
+    /// Like [`Self::resolve`], for a model that is to get its vendor's computer tool, which only the vendor's API has.
+    pub fn resolve_for_a_computer_tool(&self, home: &Path) -> Result<Setup> {
+        let usual = self.resolve(home)?;
+        let choice = usual.choice();
+        let vendors = match choice.provider {
+            Some(Provider::OpenAi) => Some(Api::Responses),
+            Some(Provider::Gemini) => Some(Api::Gemini),
+            None => choice.model.as_deref().and_then(|it| VisionProfile::of(it, None).vendors_api()),
+            Some(_) => None,
+        };
+        match choice.api.or(usual.api().filter(|it| it.is_a_vendors())).or(vendors) {
+            Some(api) if api.is_a_vendors() && !usual.is_local() => {
+                Self { api: Some(api), ..self.clone() }.resolve(home)
+            }
+            _ => Err(Error::bad_input(
+                "--mode native needs the API of Anthropic, OpenAI or Gemini",
+                "give that --provider, or --api anthropic, responses or gemini; or choose another mode",
+            )),
+        }
     }
 
     pub fn resolve_in(&self, home: &Path, environment: Environment) -> Result<Setup> {

@@ -10,9 +10,10 @@ use reqwest::RequestBuilder;
 use reqwest::header::HeaderValue;
 use url::Url;
 
+use crate::api::Api;
 use crate::choice::Choice;
-use crate::http::{display_url, is_loopback};
-use crate::provider::{Api, Provider};
+use crate::http::{display_url, is_loopback, join_path};
+use crate::provider::Provider;
 
 pub(crate) const ANY_SERVER_KEY: &str = "FOVEAL_API_KEY";
 const LONGEST_QUOTE: usize = 500;
@@ -44,15 +45,14 @@ impl Endpoint {
     pub fn chosen(choice: &Choice, environment: &Environment) -> Result<Self> {
         let given = choice.base_url.as_deref().map(parse).transpose()?;
         let provider = choice.provider.or(given.as_ref().and_then(Provider::at));
-        let is_messages =
-            given.as_ref().is_some_and(|url| url.path().trim_end_matches('/').ends_with("/messages"));
-        let default =
-            if is_messages || provider == Some(Provider::Anthropic) { Api::Anthropic } else { Api::OpenAi };
-        let api = choice.api.unwrap_or(default);
-        let bases = match &given {
+        let api = choice.api.unwrap_or_else(|| usual_api(provider, given.as_ref()));
+        let mut bases = match &given {
             Some(url) => bases(url, api, provider),
             None => provider.map(Provider::bases).unwrap_or_default(),
         };
+        if api == Api::OpenAi && Provider::Gemini.bases().first() == bases.first() {
+            bases[0] = join_path(&bases[0], "openai");
+        }
         let key = key(provider, &bases[0], environment)?;
         let mut endpoint = Self::new(provider, api, bases, key);
         given.iter().for_each(|url| endpoint.add_credentials(url));
@@ -74,12 +74,17 @@ impl Endpoint {
     pub fn authorize(&self, mut request: RequestBuilder) -> RequestBuilder {
         let key = self.key.as_ref().map(|key| key.value.as_str());
         let mut authorization = self.login.as_ref().map(|login| format!("Basic {login}"));
+        let mut own = None;
         match self.api {
-            Api::OpenAi => authorization = authorization.or(key.map(|key| format!("Bearer {key}"))),
-            Api::Anthropic => request = request.header("anthropic-version", "2023-06-01"),
+            Api::Anthropic => {
+                (request, own) = (request.header("anthropic-version", "2023-06-01"), Some("x-api-key"))
+            }
+            Api::Gemini => own = Some("x-goog-api-key"),
+            _ => authorization = authorization.or(key.map(|key| format!("Bearer {key}"))),
         }
-        let own = key.filter(|_| self.api == Api::Anthropic);
-        for (name, value) in [("authorization", authorization.as_deref()), ("x-api-key", own)] {
+        for (name, value) in
+            [("authorization", authorization.as_deref())].into_iter().chain(own.map(|name| (name, key)))
+        {
             if let Some(mut value) = value.and_then(|it| HeaderValue::from_str(it).ok()) {
                 value.set_sensitive(true);
                 request = request.header(name, value);
@@ -97,6 +102,22 @@ impl Endpoint {
     /// Prepares a server's words for a message. They are scrubbed first, since a cut could leave half a key.
     pub fn quote(&self, said: &str) -> String {
         inert(&shortened(&one_line(&self.scrub(said)), LONGEST_QUOTE))
+    }
+}
+
+/// A provider's name with another address often means a gateway, and those speak Chat Completions.
+fn usual_api(provider: Option<Provider>, given: Option<&Url>) -> Api {
+    let is_elsewhere = provider.zip(given).is_some_and(|(provider, url)| !provider.owns(url));
+    let path = given.map_or("", |it| it.path().trim_end_matches('/'));
+    if let Some(named) = Api::of_path(path).filter(|_| provider != Some(Provider::Anthropic)) {
+        return named;
+    }
+    match provider {
+        Some(Provider::Anthropic) => Api::Anthropic,
+        Some(Provider::Ollama) => Api::Ollama,
+        Some(Provider::OpenAi) if !is_elsewhere => Api::Responses,
+        Some(Provider::Gemini) if !is_elsewhere && !path.ends_with("/openai") => Api::Gemini,
+        _ => Api::OpenAi,
     }
 }
 
@@ -137,11 +158,14 @@ fn bases(given: &Url, api: Api, provider: Option<Provider>) -> Vec<Url> {
     let is_version =
         |it: &str| it.strip_prefix('v').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     let preset = provider.filter(|it| it.owns(given)).map(|it| it.bases()[0].path().to_owned());
-    let whole = ["/chat/completions", "/messages"].iter().find_map(|end| path.strip_suffix(end));
+    let whole =
+        ["/chat/completions", "/messages", "/responses"].iter().find_map(|end| path.strip_suffix(end));
+    let whole = whole.or(path.split_once("/models/").filter(|_| api == Api::Gemini).map(|it| it.0));
     let paths = match (whole, preset) {
         (Some(base), _) => vec![base.into()],
         (_, Some(preset)) if preset.starts_with(path) => vec![preset],
         _ if path.split('/').any(is_version) => vec![path.into()],
+        _ if api == Api::Gemini => vec![format!("{path}/v1beta"), path.into()],
         _ if path.is_empty() || api == Api::Anthropic => vec![format!("{path}/v1"), path.into()],
         _ => vec![path.into(), format!("{path}/v1")],
     };

@@ -1,4 +1,4 @@
-//! Splits a reply's body into JSON values, whether it is a stream of server-sent events or a single value.
+//! Splits a reply's body into JSON values, whether it is a stream of server-sent events, lines of JSON or a single value.
 //!
 //! A value is returned as soon as it is complete. A proxy's client need not wait for the blank line after an event,
 //! or for the end of the body, and the proxy must have read the reply before that client asks again.
@@ -22,9 +22,14 @@ pub(crate) struct BodyParser {
     /// The data of the current event.
     data: Vec<u8>,
     is_after_cr: bool,
+    has_json_lines: bool,
 }
 
 impl BodyParser {
+    pub fn for_json_lines() -> Self {
+        Self { is_stream: Some(true), has_json_lines: true, ..Self::default() }
+    }
+
     pub fn push(&mut self, mut bytes: &[u8]) -> Vec<Payload> {
         if self.is_stream.is_none() {
             // The standard for event streams allows a byte order mark.
@@ -63,6 +68,10 @@ impl BodyParser {
     }
 
     fn read_line(&mut self, line: &[u8]) -> Option<Payload> {
+        if self.has_json_lines {
+            let line = Some(line.trim_ascii()).filter(|it| !it.is_empty())?;
+            return Some(parse(line).map_or_else(|| Payload::Malformed(line.into()), Payload::Json));
+        }
         if line.trim_ascii().is_empty() && !self.data.is_empty() {
             let data = std::mem::take(&mut self.data);
             return Some(parse(&data).map_or(Payload::Malformed(data), Payload::Json));

@@ -1,4 +1,4 @@
-//! Clients for language models on OpenAI-compatible servers, at Anthropic, or on a llama-server that foveal starts.
+//! Clients for language models: on any server that speaks one of the [`Api`]s, or on a llama-server that foveal starts.
 //! Resolve the flags in a [`Choice`] to a [`Setup`], start that to get a [`Model`], and call [`Model::ask`] with a
 //! [`Request`]. A [`VisionProfile`] says what the model's coordinates mean in a picture.
 //!
@@ -7,35 +7,40 @@
 mod accumulator;
 mod answer;
 mod anthropic;
+mod api;
 mod api_error;
 mod choice;
 mod config;
 mod conversation;
 mod endpoint;
 mod framing;
+mod gemini;
 mod listing;
 mod local;
 mod model;
+mod ollama;
 mod openai;
 mod params;
 mod partial;
 mod provider;
 mod receive;
 mod request_error;
+mod responses;
 mod setup;
 mod thinking;
 mod vision;
 
 pub use accumulator::{ReplyError, StreamAccumulator};
 pub use answer::{Answer, Delta, End, Usage};
+pub use api::Api;
 pub use api_error::error_message_in;
 pub use choice::Choice;
-pub use conversation::{Image, Message, Part, ProviderData, Request, Tool, ToolCall};
+pub use conversation::{Image, Message, Part, ProviderData, Request, Screen, Tool, ToolCall};
 pub use endpoint::base_url;
 pub use foveal_http as http;
 pub use local::{HubFile, download, find_llama_server};
 pub use model::Model;
-pub use provider::{Api, Provider};
+pub use provider::Provider;
 pub use setup::Setup;
 pub use thinking::without_thinking;
 pub use vision::{Coords, VisionProfile};

@@ -7,6 +7,7 @@ use reqwest::Client;
 use serde_json::Value;
 use url::Url;
 
+use crate::api::beside_v1;
 use crate::endpoint::Endpoint;
 use crate::http::{display_url, join_path};
 use crate::partial::{items_of, text_of};
@@ -86,6 +87,15 @@ impl Lister<'_> {
         })
     }
 
+    pub async fn has_ollamas_routes(&self) -> bool {
+        self.get_own(&self.endpoint.bases[0], "api/ps").await.get("models").is_some()
+    }
+
+    pub async fn is_llama_cpp(&self) -> bool {
+        let listed = self.get(join_path(&self.endpoint.bases[0], "models")).await;
+        listed.is_ok_and(|it| it["data"][0]["owned_by"] == "llamacpp")
+    }
+
     async fn get(&self, url: Url) -> Result<Value, RequestError> {
         Body::of(self.endpoint.authorize(self.client.get(url)), self.silence.min(LONGEST_SILENCE))
             .await?
@@ -93,17 +103,18 @@ impl Lister<'_> {
             .await
     }
 
-    /// Gets one of the server's own routes, which lie beside /v1. Returns null if an older server lacks it.
+    /// Gets one of the server's own routes. Returns null if an older server lacks it.
     async fn get_own(&self, base: &Url, path: &str) -> Value {
-        let mut root = base.clone();
-        root.set_path(base.path().trim_end_matches("/v1"));
-        self.get(join_path(&root, path)).await.unwrap_or_default()
+        self.get(beside_v1(base, path)).await.unwrap_or_default()
     }
 
     async fn models(&self, base: &Url) -> Result<Vec<ListedModel>, RequestError> {
         let list = self.get(join_path(base, "models")).await?;
         // Ollama's `data` is null when it has no models.
-        let entries = list.get("data").ok_or_else(|| RequestError::Unreadable(list.to_string()))?;
+        let entries = list
+            .get("data")
+            .or(list.get("models"))
+            .ok_or_else(|| RequestError::Unreadable(list.to_string()))?;
         let mut models: Vec<ListedModel> = items_of(entries).iter().filter_map(ListedModel::of).collect();
         // These two list all that is on the disk, and tell elsewhere what is loaded.
         let more = match self.endpoint.provider {

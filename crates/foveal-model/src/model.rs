@@ -10,16 +10,18 @@ use foveal_core::lock;
 use reqwest::Client;
 
 use crate::answer::{Answer, Delta, End};
+use crate::api::Api;
 use crate::conversation::Request;
 use crate::endpoint::Endpoint;
-use crate::http::{display_url, join_path};
+use crate::http::display_url;
+use crate::listing::Lister;
 use crate::local::Server;
 use crate::params::RequestParams;
-use crate::provider::Api;
+use crate::provider::Provider;
 use crate::receive::Body;
 use crate::request_error::RequestError;
 use crate::vision::VisionProfile;
-use crate::{OnDelta, anthropic, openai};
+use crate::{OnDelta, anthropic};
 
 pub(crate) const MOST_RETRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -72,8 +74,28 @@ impl Model {
         self.endpoint.key.as_ref().map(|key| key.value.as_str())
     }
 
+    pub fn api(&self) -> Api {
+        self.endpoint.api
+    }
+
+    /// Whether the server enlarges a Qwen model's picture to [`VisionProfile::for_pointing`] by itself.
+    pub fn enlarges_pictures(&self) -> bool {
+        self.endpoint.provider == Some(Provider::Ollama)
+    }
+
     pub fn vision(&self) -> VisionProfile {
         self.vision
+    }
+
+    /// Whether the server is llama.cpp's. One that was given only by its address is asked.
+    pub async fn takes_grammars(&self) -> bool {
+        let lister =
+            Lister { client: &self.client, endpoint: &self.endpoint, silence: self.retry_policy.silence };
+        self.endpoint.api == Api::OpenAi
+            && match self.endpoint.provider {
+                Some(provider) => provider == Provider::LlamaCpp,
+                None => lister.is_llama_cpp().await,
+            }
     }
 
     /// Asks the model, with retries. Dropping the future closes the connection, which tells the server to stop.
@@ -83,16 +105,16 @@ impl Model {
         let mut retries = 0;
         loop {
             let base = &self.endpoint.bases[params.base];
-            let (path, body) = match self.endpoint.api {
-                Api::OpenAi => ("chat/completions", openai::body(request, &self.name, &params)?),
-                Api::Anthropic => ("messages", anthropic::body(request, &self.name, &params)?),
-            };
-            let post = self.client.post(join_path(base, path)).header("content-type", "application/json");
+            let body = params.api.body(request, &self.name, &params)?;
+            let mut post =
+                self.client.post(params.api.url(base, &self.name)).header("content-type", "application/json");
+            if let Some(betas) = (params.api == Api::Anthropic).then(|| anthropic::betas(&body)).flatten() {
+                post = post.header("anthropic-beta", betas);
+            }
             let post = self.endpoint.authorize(post).body(body.to_string());
             drop(body);
-            let attempt = async {
-                Body::of(post, self.retry_policy.silence).await?.reply(self.endpoint.api, on_delta).await
-            };
+            let attempt =
+                async { Body::of(post, self.retry_policy.silence).await?.reply(params.api, on_delta).await };
             let failure = match attempt.await {
                 Ok(partial) => {
                     *lock(&self.params) = params;

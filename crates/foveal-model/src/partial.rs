@@ -4,11 +4,19 @@ use serde_json::Value;
 
 use crate::OnDelta;
 use crate::answer::{Answer, End, Usage};
-use crate::conversation::{ProviderData, ToolCall};
+use crate::api::Api;
+use crate::conversation::{Original, ProviderData, ToolCall, digest};
 use crate::thinking::Splitter;
 
 #[derive(Clone, Default)]
 pub(crate) struct PartialAnswer {
+    pub api: Api,
+    /// The reply's blocks, items or parts, as a vendor's API gave them.
+    pub blocks: Vec<Value>,
+    /// Whether those hold something that the text and the calls do not.
+    pub must_return_blocks: bool,
+    /// Whether the words of the item under way have come in pieces.
+    pub has_streamed_item: bool,
     pub splitter: Splitter,
     pub calls: Vec<PartialCall>,
     pub reasoning_details: Vec<Value>,
@@ -30,6 +38,12 @@ pub(crate) struct PartialCall {
 }
 
 impl PartialAnswer {
+    /// Adds a call that has come whole.
+    pub fn add_call(&mut self, id: &Value, name: &str, arguments: String) {
+        let call = ToolCall { id: text_of(id).into(), name: name.into(), arguments };
+        self.calls.push(PartialCall { call, ..PartialCall::default() });
+    }
+
     /// Ends the stream. A reply that has not said how it ended then counts as complete.
     pub fn close(&mut self) {
         self.is_closed = true;
@@ -51,6 +65,10 @@ impl PartialAnswer {
             echo.extra_content.extend(extra_content.map(|it| (call.id.clone(), it)));
             calls.push(call);
         }
+        if self.must_return_blocks {
+            echo.original =
+                Some(Original { api: self.api, digest: digest(&text, &calls), blocks: self.blocks });
+        }
         if echo != ProviderData::default() {
             echo.model = model.into();
         }
@@ -65,4 +83,9 @@ pub(crate) fn text_of(value: &Value) -> &str {
 
 pub(crate) fn items_of(value: &Value) -> &[Value] {
     value.as_array().map(Vec::as_slice).unwrap_or_default()
+}
+
+/// Returns a count of tokens, which a server may leave out.
+pub(crate) fn count_of(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
 }

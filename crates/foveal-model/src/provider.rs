@@ -3,14 +3,6 @@
 use clap::ValueEnum;
 use url::Url;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-#[value(rename_all = "lower")]
-pub enum Api {
-    #[default]
-    OpenAi,
-    Anthropic,
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 #[value(rename_all = "lower")]
 pub enum Provider {
@@ -36,7 +28,7 @@ impl Provider {
             Self::Vllm => &["http://localhost:8000/v1"],
             Self::OpenAi => &["https://api.openai.com/v1"],
             Self::Anthropic => &["https://api.anthropic.com/v1"],
-            Self::Gemini => &["https://generativelanguage.googleapis.com/v1beta/openai"],
+            Self::Gemini => &["https://generativelanguage.googleapis.com/v1beta"],
             Self::OpenRouter => &["https://openrouter.ai/api/v1"],
         };
         bases.iter().filter_map(|base| Url::parse(base).ok()).collect()

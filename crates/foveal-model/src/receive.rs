@@ -7,13 +7,13 @@ use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use tokio::time::timeout;
 
+use crate::OnDelta;
+use crate::api::Api;
 use crate::api_error::{ApiError, error_message_in};
 use crate::framing::{BodyParser, Payload};
 use crate::http::display_url;
 use crate::partial::PartialAnswer;
-use crate::provider::Api;
 use crate::request_error::RequestError;
-use crate::{OnDelta, anthropic, openai};
 
 /// A stream spends some 250 bytes on each token.
 const MOST_MEGABYTES: usize = 32;
@@ -90,7 +90,9 @@ impl Body {
         on_delta: OnDelta<'_>,
     ) -> Result<(), RequestError> {
         // `start` has all that came before the reply began, to quote if it never does.
-        let (mut parser, mut start, mut is_over) = (BodyParser::default(), Vec::new(), false);
+        let (mut start, mut is_over) = (Vec::new(), false);
+        let mut parser =
+            if api == Api::Ollama { BodyParser::for_json_lines() } else { BodyParser::default() };
         while !partial.is_closed && !is_over {
             let chunk = self.next().await?;
             is_over = chunk.is_none();
@@ -98,19 +100,15 @@ impl Body {
                 start.extend_from_slice(chunk);
             }
             for payload in if let Some(chunk) = chunk { parser.push(&chunk) } else { parser.finish() } {
-                match (payload, api) {
+                match payload {
                     _ if partial.is_closed => break,
-                    (Payload::Json(json), Api::OpenAi) => {
-                        openai::add_event(&unless_error(json)?, partial, on_delta)
-                            .map_err(RequestError::Dropped)?
-                    }
-                    (Payload::Json(json), Api::Anthropic) => {
-                        anthropic::add_event(&unless_error(json)?, partial, on_delta)
-                    }
-                    (Payload::Done, _) => partial.close(),
-                    (Payload::Malformed(body), _) if !parser.is_stream() => return Err(not_json(&body)),
+                    Payload::Json(json) => api
+                        .add_event(&unless_error(json)?, partial, on_delta)
+                        .map_err(RequestError::Dropped)?,
+                    Payload::Done => partial.close(),
+                    Payload::Malformed(body) if !parser.is_stream() => return Err(not_json(&body)),
                     // To pass over it would leave a hole in the reply.
-                    (Payload::Malformed(_), _) => {
+                    Payload::Malformed(_) => {
                         return Err(RequestError::Dropped("an event is not JSON".into()));
                     }
                 }

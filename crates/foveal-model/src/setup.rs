@@ -9,6 +9,7 @@ use foveal_core::error::Result;
 use foveal_os::Environment;
 use url::Url;
 
+use crate::api::Api;
 use crate::choice::Choice;
 use crate::endpoint::Endpoint;
 use crate::listing::Lister;
@@ -22,6 +23,8 @@ const SILENCE: Duration = Duration::from_secs(300);
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// Ollama's window on a machine with under 24 GiB of video memory.
 const OLLAMA_CONTEXT: u32 = 4096;
+/// The window that Ollama is asked for, if it can be and the model is not loaded.
+const WANTED_OLLAMA_CONTEXT: u32 = 16_384;
 const REPLY_TOKENS: u32 = 4096;
 /// Hosted models think at length, and that counts toward the cap.
 const HOSTED_REPLY_TOKENS: u32 = 8192;
@@ -85,6 +88,10 @@ impl Setup {
         self
     }
 
+    pub(crate) fn api(&self) -> Option<Api> {
+        self.endpoint().map(|it| it.api)
+    }
+
     fn endpoint(&self) -> Option<&Endpoint> {
         match &self.source {
             Source::Server(endpoint) => Some(endpoint),
@@ -114,11 +121,15 @@ impl Setup {
                 (served.name, served.context)
             }
         };
-        let context = context(choice.context, served_context, endpoint.provider, log);
+        let lister = Lister { client: &client, endpoint: &endpoint, silence: retry_policy.silence };
+        let context = match endpoint.api == Api::Ollama && lister.has_ollamas_routes().await {
+            true => choice.context.or(served_context).or(Some(WANTED_OLLAMA_CONTEXT)),
+            false => context(choice.context, served_context, endpoint.provider, log),
+        };
         let reply_tokens = reply_tokens(choice.max_reply_tokens, context, endpoint.provider, log);
         Ok(Model {
             vision: VisionProfile::of(&name, choice.coords),
-            params: Mutex::new(RequestParams::new(&endpoint, reply_tokens, choice.temperature)),
+            params: Mutex::new(RequestParams::new(&endpoint, context, reply_tokens, choice.temperature)),
             has_answered: server.is_some().into(),
             name,
             context,

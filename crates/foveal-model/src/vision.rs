@@ -4,6 +4,10 @@ use foveal_core::geometry::Size;
 use foveal_vision::{fit, fit_to_tokens};
 use serde::{Deserialize, Serialize};
 
+use crate::api::Api;
+
+/// With fewer tokens for a picture, a Qwen model cannot point.
+const LEAST_QWEN_PATCHES: f64 = 1024.0;
 const PATCH: u32 = 28;
 const MOST_RESIZED_PIXELS: f64 = 12_845_056.0;
 
@@ -62,7 +66,7 @@ impl ModelFamily {
 }
 
 /// Returns the first short number in a name and the one right after it. A longer number is a date.
-fn version(name: &str) -> (u32, u32) {
+pub(crate) fn version(name: &str) -> (u32, u32) {
     let number = |word: &str| word.parse().ok().filter(|_| word.len() <= 2);
     let mut numbers =
         name.split(|c: char| !c.is_ascii_alphanumeric()).map(number).skip_while(Option::is_none);
@@ -94,6 +98,40 @@ impl VisionProfile {
     /// Whether the user chose `coords`.
     pub fn is_given(&self) -> bool {
         self.is_given
+    }
+
+    pub(crate) fn vendors_api(&self) -> Option<Api> {
+        match self.family {
+            ModelFamily::Claude { .. } => Some(Api::Anthropic),
+            ModelFamily::OpenAi => Some(Api::Responses),
+            ModelFamily::Gemini => Some(Api::Gemini),
+            _ => None,
+        }
+    }
+
+    /// Whether a `point` is [y, x].
+    pub fn writes_y_first(&self) -> bool {
+        self.family == ModelFamily::Gemini
+    }
+
+    /// Returns the smallest size of this shape in which the model can point, if its family has one. Its sides are
+    /// whole patches, so that no server resizes it again.
+    pub fn for_pointing(&self, size: Size) -> Option<Size> {
+        let patch = match self.family {
+            ModelFamily::Qwen2 | ModelFamily::Qwen25 => PATCH,
+            ModelFamily::Qwen3 => 32,
+            _ => return None,
+        };
+        let shape = f64::from(size.width.max(1)) / f64::from(size.height.max(1));
+        let [width, height] =
+            [shape, 1.0 / shape].map(|it| (LEAST_QWEN_PATCHES * it).sqrt().ceil() as u32 * patch);
+        Some(Size { width, height })
+    }
+
+    /// Returns the size to which a picture must grow for the model to point in it, which may be its own.
+    pub fn enlarged(&self, size: Size) -> Size {
+        let area = |it: Size| u64::from(it.width) * u64::from(it.height);
+        self.for_pointing(size).filter(|&it| area(it) > area(size)).unwrap_or(size)
     }
 
     /// Returns the size to shrink a picture to, so that the service does not do so silently. It never enlarges.

@@ -158,7 +158,7 @@ impl Command {
             Self::Bookmark(_) | Self::ChangesSince(_) => ("do", AnySurface, NoInput, USUAL, of::<ObserveResult>(), vec![]),
             Self::Rows(_) => ("for-each", AnySurface, NoInput, USUAL, of::<RowsResult>(), vec![]),
             Self::WatchStop {} => ("run", AnySurface, NoInput, WATCH, of::<WatchStopResult>(), vec![]),
-            Self::Refocus {} | Self::LateEffects {} => ("run", AnySurface, NoInput, USUAL, action::<NoDetails>(), vec![]),
+            Self::Refocus {} | Self::LateEffects {} | Self::Choices(_) => ("run", AnySurface, NoInput, USUAL, action::<NoDetails>(), vec![]),
         };
         Definition { name, needs, effect, timeout, result, permissions }
     }
@@ -201,6 +201,7 @@ impl Command {
             C::Menu(_) | C::Clipboard(_) | C::Press(_) | C::Scroll(_) | C::Eval(_) | C::Crop(_) => vec![],
             C::Pixel(_) | C::Console(_) | C::Rows(_) | C::Bookmark(_) | C::ChangesSince(_) => vec![],
             C::SelectText(_) | C::Window(_) | C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
+            C::Choices(_) => vec![],
         }
     }
 

@@ -94,7 +94,7 @@ pub enum TopCommand {
     Mcp(Mcp),
     /// Give a model a goal, and let it work on a page or a desktop until that is met
     #[command(after_help = "Examples:
-  foveal run \"Find the opening hours\" --url example.com --provider ollama --model qwen3-vl
+  foveal run \"Find the opening hours\" --url example.com --provider ollama --model qwen3-vl:8b-instruct
   foveal run \"Sign in as ada\" --url localhost:3000 --secret PASSWORD --out runs/sign-in
   foveal run \"Work out 3 x 7\" --app galculator --model local
   foveal run \"Book a table\" --url localhost:3000 --dashboard
@@ -131,7 +131,7 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     Watch(Watch),
     /// Chat with an agent that writes small web apps, looks at them and tests them, until Ctrl-C
     #[command(after_help = "Examples:
-  foveal chat --provider ollama --model qwen3-vl
+  foveal chat --provider ollama --model qwen3-vl:8b-instruct
   foveal chat --model local --port 8080 --no-open
   foveal chat --base-url localhost:8000 --text-tools")]
     Chat(Chat),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foveal_agent::record::{Folder, RUN_FILE, TURNS_FILE};
 use foveal_agent::{Event, RunHooks, Summary};
-use foveal_client::{Settings, home};
+use foveal_client::Settings;
 use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
 
@@ -73,7 +73,7 @@ impl Replay {
     }
 
     fn healer(&self) -> Result<Option<Setup>> {
-        self.heal.then(|| self.shared.model.resolve(&home()?)).transpose()
+        self.heal.then(|| self.shared.setup(self.shared.options.mode)).transpose()
     }
 
     /// Runs the replays, and returns their outcomes in the same order.

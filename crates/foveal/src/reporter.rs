@@ -89,6 +89,7 @@ impl JobReporter {
             Event::Paused(why) => {
                 self.show_always(at, &format!("paused: {why}; delete {PAUSE_FILE} in its folder to resume"))
             }
+            Event::SafetyCheck { warning, .. } => self.show(at, warning),
             Event::Resumed => self.show(at, "resumed"),
             _ => {}
         }

@@ -11,7 +11,7 @@ use foveal_agent::{
 use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result, refuse_if};
 use foveal_dashboard::{Dashboard, Kind};
-use foveal_model::Choice;
+use foveal_model::{Choice, Setup};
 use foveal_protocol::command::Open;
 use foveal_protocol::permissions::Permissions;
 use foveal_web::guard::GuardedListener;
@@ -58,6 +58,13 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
+    pub fn setup(&self, mode: Option<Mode>) -> Result<Setup> {
+        match mode {
+            Some(Mode::Native) => self.model.resolve_for_a_computer_tool(&home()?),
+            _ => self.model.resolve(&home()?),
+        }
+    }
+
     pub fn config(
         &self,
         open: Option<Open>,
@@ -137,8 +144,8 @@ impl Run {
             (0..goals.len()).map(|at| (persona::subfolder(at), SharedResources::of_config(&config))),
         )?;
         config.validate()?;
-        let setup = shared.model.resolve(&home()?)?;
-        options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
+        let setup = shared.setup(options.mode)?;
+        options.mode = options.mode.or(setup.is_local().then_some(Mode::Choose));
         let mut task =
             Task { goal, persona: None, options, config, folder: Folder::choose(shared.out.as_deref())? };
         goals.iter().try_for_each(|goal| Task { goal: goal.clone(), ..task.clone() }.validate())?;

@@ -35,8 +35,16 @@ impl Terminal {
         // A background job that reads its terminal is suspended.
         let has_keyboard = takes_hints && io::stdin().is_terminal() && foveal_os::is_in_the_foreground();
         if has_keyboard {
+            steering.attend();
             std::thread::spawn(move || {
                 for line in io::stdin().lock().lines().map_while(Result::ok) {
+                    if let Some(check) = steering.now().pending.filter(|it| it.warning.is_some()) {
+                        steering.decide(
+                            Some(check.id),
+                            matches!(line.trim().to_lowercase().as_str(), "y" | "yes"),
+                        );
+                        continue;
+                    }
                     if !line.trim().is_empty()
                         && let Err(error) = steering.hint(line.trim())
                     {
@@ -76,8 +84,23 @@ impl Terminal {
                 let fault =
                     turn.error.iter().map(|error| format!("  no action: {}\n", brief(&error.message)));
                 let (seconds, usage) = (turn.timings.total_ms / 1000.0, turn.usage);
-                let cost = format!("  {seconds:.1} s, {} tokens in, {} out\n", usage.input, usage.output);
+                let cached =
+                    if usage.cached == 0 { String::new() } else { format!(" ({} cached)", usage.cached) };
+                let cost =
+                    format!("  {seconds:.1} s, {} tokens in{cached}, {} out\n", usage.input, usage.output);
                 fault.chain([cost]).collect()
+            }
+            Event::SafetyCheck { warning, action } => {
+                let how = if self.has_keyboard {
+                    "Type yes to allow it, or anything else to end the run"
+                } else {
+                    "Answer on the dashboard"
+                };
+                format!(
+                    "The model's vendor asks you to confirm {}\n  {}\n{how}.\n",
+                    step(action),
+                    inert(warning)
+                )
             }
             Event::Notice(text) => format!("{}\n", inert(text)),
             Event::Paused(reason) => {
@@ -92,7 +115,7 @@ impl Terminal {
             }
         };
         // A run that waits in silence would look hung.
-        if !self.is_quiet || matches!(event, Event::Paused(_)) {
+        if !self.is_quiet || matches!(event, Event::Paused(_) | Event::SafetyCheck { .. }) {
             let wipe = if state.received_chars.take().is_some() { "\r\x1b[K" } else { "" };
             let _ = write!(io::stderr(), "{wipe}{text}");
         }

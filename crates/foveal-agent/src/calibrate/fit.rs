@@ -31,7 +31,7 @@ impl Fit {
         let miss = |trial: &TargetAnswer| {
             let (Target { size, centre, .. }, [a, b]) = (trial.target, trial.answer?);
             let is_fraction = coords == Coords::Norm && trial.is_in_fractions();
-            let extent = if is_fraction { [1.0; 2] } else { vision.extent(size) };
+            let extent = if is_fraction { [1.0; 2] } else { vision.extent(vision.enlarged(size)) };
             let (answer, sides) = (if is_swapped { [b, a] } else { [a, b] }, [size.width, size.height]);
             Some([0, 1].map(|axis| answer[axis] / extent[axis] * f64::from(sides[axis]) - centre[axis]))
         };

@@ -14,6 +14,7 @@ use foveal_model::{Delta, End, Image, Log, Message, Model, Part, Request};
 pub use conclusion::Calibration;
 pub use reading::read_point;
 
+use crate::reply::with_y_first;
 use fit::TargetAnswer;
 use target::Target;
 
@@ -37,7 +38,11 @@ pub async fn calibrate(model: &Model, options: &Options, notify: Log<'_>) -> Res
     let mut trials = Vec::new();
     for number in 1..=options.targets {
         let target = Target::nth(number);
-        let png = target.picture().to_png().map_err(|error| Error::io("draw a target", error))?;
+        let png = target
+            .picture()
+            .resized(model.vision().enlarged(target.size))
+            .to_png()
+            .map_err(|error| Error::io("draw a target", error))?;
         if let Some(folder) = &options.out {
             foveal_os::write_whole(&folder.join(format!("target_{number:02}.png")), &png)?;
         }
@@ -49,6 +54,7 @@ pub async fn calibrate(model: &Model, options: &Options, notify: Log<'_>) -> Res
             }
         };
         let answer = model.ask(&request, &mut on_delta).await?;
+        let answer = if model.vision().writes_y_first() { with_y_first(&answer) } else { answer };
         let said = answer.calls.first().map_or(&answer.text, |call| &call.arguments);
         // The last number of a reply that was cut off may have lost digits.
         let is_whole = answer.end == End::Complete;

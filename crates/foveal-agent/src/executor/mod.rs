@@ -99,7 +99,9 @@ impl Executor<'_> {
             }
         };
         let ending = plan.ending.as_ref().map(Ending::step);
-        self.unreached = actions.iter().map(|it| it.step.clone()).chain(ending.clone()).collect();
+        let later = std::mem::take(&mut self.unreached);
+        self.unreached =
+            actions.iter().map(|it| it.step.clone()).chain(ending.clone()).chain(later).collect();
         let mut outcome = Ok(());
         for action in &actions {
             if outcome.is_ok() {

@@ -14,6 +14,8 @@ pub struct PointMapper {
     pub vision: VisionProfile,
     /// If there is no picture, points are in the surface's coordinates.
     pub picture: Option<Image>,
+    /// The picture has another size than the one that the session knows it by.
+    pub is_resized: bool,
     /// The last point that the model gave, in its own numbers.
     pub pointer: Option<Value>,
 }
@@ -64,7 +66,7 @@ impl PointMapper {
             Command::Scroll(scroll) => convert_args(&mut scroll.point_args),
             Command::Pixel(pixel) => convert_args(&mut pixel.point_args),
             Command::Drag(drag) => self.convert(
-                drag.from.iter_mut().chain(&mut drag.to).collect(),
+                drag.from.iter_mut().chain(&mut drag.via).chain(&mut drag.to).collect(),
                 &mut drag.space,
                 &mut drag.image,
             ),
@@ -95,14 +97,17 @@ impl PointMapper {
                 let range = format!("x runs from 0 to {across}, and y from 0 to {down}, across the picture");
                 return Err(Error::bad_input(flaw, range));
             }
-            if vision.coords != Coords::Norm {
+            if self.is_resized {
+                *point = Point { x: x * 1000.0 / across, y: y * 1000.0 / down };
+            } else if vision.coords != Coords::Norm {
                 let pixel = |at: f64, extent: f64, side: u32| {
                     (at * f64::from(side) / extent).min(f64::from(side) - 1.0)
                 };
                 *point = Point { x: pixel(x, across, size.width), y: pixel(y, down, size.height) };
             }
         }
-        *space = Some(if vision.coords == Coords::Norm { Space::Norm } else { Space::Image });
+        *space =
+            Some(if vision.coords == Coords::Norm || self.is_resized { Space::Norm } else { Space::Image });
         *image = Some(picture.id);
         Ok(())
     }

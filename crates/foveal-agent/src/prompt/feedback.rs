@@ -41,7 +41,8 @@ impl Feedback {
         self.fault.is_none() && self.results.last().is_none_or(|(_, result)| gave_no_input(result))
     }
 
-    pub(super) fn within(&self, mode: Mode, room: u64) -> String {
+    /// Returns all but the results.
+    pub(super) fn remarks(&self) -> String {
         let hints = self.hints.iter().map(|hint| format!("The user says: {}\n", one_line(hint)));
         let fault = self
             .fault
@@ -51,7 +52,11 @@ impl Feedback {
         let earlier = self.earlier_hints.iter().map(|hint| {
             format!("Earlier the user said: {}\n", shortened(&one_line(hint), LONGEST_EARLIER_HINT))
         });
-        let head: String = hints.chain(fault).chain(notices).chain(earlier).collect();
+        hints.chain(fault).chain(notices).chain(earlier).collect()
+    }
+
+    pub(super) fn within(&self, mode: Mode, room: u64) -> String {
+        let head = self.remarks();
         let room =
             if mode == Mode::Pixels { room.min(LONGEST_SHORT_BLOCK + tokens::estimate(&head)) } else { room };
         let left = room.saturating_sub(tokens::estimate(&head));

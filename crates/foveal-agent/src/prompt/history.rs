@@ -10,6 +10,8 @@ use super::{MESSAGE_TOKENS, paragraphs};
 use crate::record::{Turn, outcome_line};
 
 const TURNS_IN_FULL: usize = 5;
+/// Turns are summed up in batches, so that most requests begin as the one before did, which a server has in its cache.
+const MOST_IN_FULL: usize = 15;
 const TURNS_KEPT: usize = 30;
 const LONGEST_REPLY: usize = 2000;
 const LONGEST_LINE: usize = 400;
@@ -23,7 +25,10 @@ struct Entry {
 
 /// The earlier turns, the latest first.
 #[derive(Default)]
-pub struct History(VecDeque<Entry>);
+pub struct History {
+    entries: VecDeque<Entry>,
+    in_full: usize,
+}
 
 impl History {
     pub fn add(&mut self, turn: &Turn) {
@@ -45,39 +50,47 @@ impl History {
         let line = one_line(&format!("{}. {thought} {steps}", turn.turn));
         // Some services refuse an empty message.
         let reply = Some(turn.reply.trim()).filter(|it| !it.is_empty()).unwrap_or("(no reply)");
-        self.0.truncate(TURNS_KEPT - 1);
-        self.0.push_front(Entry {
+        self.in_full += 1;
+        if self.in_full > MOST_IN_FULL {
+            self.in_full = TURNS_IN_FULL;
+            self.entries.truncate(TURNS_KEPT - 1);
+        }
+        self.entries.push_front(Entry {
             reply: shortened(reply, LONGEST_REPLY).into(),
             outcome,
             line: format!("{}\n", shortened(line.trim_end(), LONGEST_LINE)),
         });
     }
 
+    pub fn last_outcome(&self) -> &str {
+        self.entries.front().map_or("", |it| &it.outcome)
+    }
+
     pub fn digest(&self) -> String {
-        self.0.iter().rev().map(|entry| entry.line.as_str()).collect()
+        self.entries.iter().rev().map(|entry| entry.line.as_str()).collect()
     }
 
     /// Returns the tokens that the last turn alone would take.
     pub fn least(&self) -> u64 {
-        self.0.front().map_or(0, |entry| estimate(&entry.reply) + 2 * MESSAGE_TOKENS)
+        self.entries.front().map_or(0, |entry| estimate(&entry.reply) + 2 * MESSAGE_TOKENS)
     }
 
     /// Returns the messages from the goal to `latest`, with true for the user's, and the tokens spent on history.
     pub fn messages(&self, goal: &str, latest: &str, room: u64) -> (Vec<(bool, String)>, u64) {
         let mut left = room;
         let mut spend = |tokens: u64| left.checked_sub(tokens).map(|rest| left = rest).is_some();
-        let in_full = self.0.iter().take(TURNS_IN_FULL).enumerate().take_while(|(age, entry)| {
+        let in_full = self.entries.iter().take(self.in_full).enumerate().take_while(|(age, entry)| {
             let outcome = if *age == 0 { 0 } else { estimate(&entry.outcome) };
             spend(estimate(&entry.reply) + 2 * MESSAGE_TOKENS + outcome)
         });
         let in_full = in_full.count();
-        let older = self.0.iter().skip(in_full).map(|it| it.line.as_str());
+        let older = self.entries.iter().skip(in_full).map(|it| it.line.as_str());
         let lines: Vec<&str> = older.take_while(|line| spend(estimate(line))).collect();
         let earlier: String = lines.into_iter().rev().collect();
         let earlier = if earlier.is_empty() { earlier } else { format!("Your earlier turns:\n{earlier}") };
         let mut messages =
             vec![(true, paragraphs(&[goal, &earlier, if in_full == 0 { latest } else { "" }]))];
-        for (age, entry) in self.0.iter().take(in_full).enumerate().rev() {
+        for (age, entry) in self.entries.iter().take(in_full).enumerate().rev() {
             messages.push((false, entry.reply.clone()));
             messages.push((true, if age == 0 { latest.into() } else { entry.outcome.clone() }));
         }

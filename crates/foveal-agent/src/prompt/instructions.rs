@@ -6,6 +6,7 @@ use foveal_core::text::one_line;
 use foveal_model::Coords;
 
 use super::{PromptContext, steps};
+use crate::native::GIVING_UP;
 use crate::record::Mode;
 use crate::reply::MOST_ACTIONS;
 
@@ -25,11 +26,20 @@ const CALLS: [(&str, &str); 7] = [
     ("scroll", "scroll(x, y, n) turns the wheel n notches there: down, or up if n is negative"),
 ];
 
+const FOR_CHOICES: &str = "You get the goal, the screen and what you have done so far. Reply with the one next action: \
+    click, check, uncheck, type, select, press, scroll, back or wait; more to see more of the screen; done once the goal is met; \
+    or give_up.\n";
+
 pub fn instructions(context: &PromptContext) -> String {
     let surface = if context.is_a_page { "a web browser" } else { "a desktop application" };
     let mut text = format!("You operate {surface}, one turn at a time, until the user's goal is met.\n");
     text += &persona(context);
-    text += &if context.mode == Mode::Pixels { for_calls(context) } else { for_steps(context) };
+    text += &match context.mode {
+        Mode::Pixels => for_calls(context),
+        Mode::Choose => FOR_CHOICES.into(),
+        Mode::Native => for_a_vendors_tool(),
+        Mode::Sight | Mode::Tree => for_steps(context),
+    };
     if context.has_heat {
         text += "An orange glow in the picture marks where you clicked or dragged in your last turn.\n";
     }
@@ -49,9 +59,12 @@ fn persona(context: &PromptContext) -> String {
         text += "What you are trying to get done:\n";
         text.extend(persona.jobs_to_be_done.iter().map(|job| format!("- {}\n", one_line(job))));
     }
+    if context.mode == Mode::Choose {
+        return text;
+    }
     text += "Do only what this person would know to do. Think aloud in the first person: what you expect, what you \
              notice, and what confuses you. Give up where this person would.\n";
-    if context.mode != Mode::Pixels {
+    if matches!(context.mode, Mode::Sight | Mode::Tree) {
         text += "When you are confused or cannot find something, add \"stuck\": \"what is in your way\" to the reply.\n";
     }
     text
@@ -79,13 +92,21 @@ fn for_steps(context: &PromptContext) -> String {
     };
     format!(
         "\n{shown}\n\nReply with one JSON object and nothing else:\n\
-         {{\"thought\": \"what you see, what to keep in mind, and what comes next\", \"actions\": [STEP, …]}}\n\n\
+         {{\"note\": \"in a sentence or two, what to keep in mind and what comes next\", \"actions\": [STEP, …]}}\n\n\
          The steps:\n{}\
          {{\"done\": {{\"answer\": \"the result, for the user\"}}}} once you see that the goal is met\n\
          {{\"give_up\": {{\"reason\": \"why\"}}}} if it cannot be met\n\n\
          Give up to {MOST_ACTIONS} steps. They run in order until one fails, and the next turn says how each went. \
          Name by its text what an earlier step will reveal. A name is looked for in the dialog in front.\n",
         steps::listing(context)
+    )
+}
+
+fn for_a_vendors_tool() -> String {
+    format!(
+        "Each action's result says what it changed, and each turn ends with a new screenshot, so you need not ask for one. \
+         Once you see that the goal is met, reply with no call, and with the result for the user. If it cannot be met, \
+         begin that reply with \"{GIVING_UP}\" and say why.\n"
     )
 }
 

@@ -152,11 +152,11 @@ pub fn schema(context: &PromptContext) -> Value {
     let items: Vec<Value> = steps.chain(endings).collect();
     let actions = json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1});
     let properties = [
-        Some(("thought".into(), text())),
+        Some(("note".into(), text())),
         context.persona.map(|_| ("stuck".into(), text())),
         Some(("actions".into(), actions)),
     ];
-    object(properties.into_iter().flatten().collect(), &["thought", "actions"])
+    object(properties.into_iter().flatten().collect(), &["note", "actions"])
 }
 
 #[cfg(test)]

@@ -28,6 +28,10 @@ pub enum Mode {
     Tree,
     /// One small picture and the model's own last reply, for small local models
     Pixels,
+    /// A few words for each control, and only the actions that the screen permits, for small local models
+    Choose,
+    /// The vendor's own computer or browser tool, for the models of Anthropic, OpenAI and Gemini
+    Native,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,9 +140,16 @@ pub struct Blocker {
 pub struct Usage {
     pub input: u64,
     pub output: u64,
+    /// The part of `input` that the server had in its cache.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cached: u64,
     /// At least one count is an estimate, because the server gave none.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub estimated: bool,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Usage {
@@ -149,6 +160,7 @@ impl Usage {
     pub fn add(&mut self, more: Self) {
         self.input = self.input.saturating_add(more.input);
         self.output = self.output.saturating_add(more.output);
+        self.cached = self.cached.saturating_add(more.cached);
         self.estimated |= more.estimated;
     }
 }

@@ -6,7 +6,7 @@ use foveal_model::Setup;
 use super::Replay;
 use super::end_state::Remainder;
 use crate::event::Event;
-use crate::record::{Status, turns_in};
+use crate::record::{Mode, Status, turns_in};
 use crate::run::{RunLoop, conclude};
 use crate::summary::Summary;
 use crate::supervised::SupervisedSession;
@@ -22,12 +22,17 @@ impl Replay {
         let notify = |text: &str| (supervised.watcher)(Event::Notice(text));
         notify(&format!("Asking the model, since {failure}."));
         let model = supervised.steering.unless_stopped(setup.start(&notify)).await?;
+        let mut task = self.task.clone();
+        // The run may have had another model.
+        if task.options.mode() == Mode::Native && !model.api().is_a_vendors() {
+            task.options.mode = Some(Mode::Sight);
+        }
         let summary = async {
-            let mut record = self.task.open_record(supervised, Some(&model), &rest.progress.turns)?;
+            let mut record = task.open_record(supervised, Some(&model), &rest.progress.turns)?;
             let notice = format!(
                 "An earlier run's steps were being repeated for this goal, until {failure}. Go on from here to the goal."
             );
-            let run_loop = RunLoop::new(supervised, &model, &self.task, &mut record);
+            let run_loop = RunLoop::new(supervised, &model, &task, &mut record);
             let mut outcome = run_loop.after(&rest.progress.turns, notice).run().await;
             if outcome.status == Status::Done {
                 let turns = turns_in(record.folder()).flatten().filter(|turn| !turn.replayed);

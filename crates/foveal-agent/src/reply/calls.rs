@@ -35,19 +35,27 @@ pub fn read_calls(text: &str) -> Result<Plan> {
     }
     prose.dedup_by(|a, b| a.is_empty() && b.is_empty());
     let thought = prose.join("\n");
-    Ok(Plan { thought: thought.trim().trim_start_matches("Thought:").trim().into(), ..builder.plan })
+    Ok(Plan { thought: without_label(&thought).into(), ..builder.plan })
 }
 
 /// UI-TARS sometimes puts its thought and its action on one line.
 pub fn split_label(line: &str) -> (&str, &str) {
-    match line.starts_with("Thought:").then(|| line.split_once(" Action:")).flatten() {
-        Some((thought, action)) => (thought, action),
-        None => ("", line),
-    }
+    let is_labelled = without_label(line) != line.trim();
+    let split = || [" Action:", "Action："].iter().find_map(|label| line.split_once(label));
+    is_labelled.then(split).flatten().unwrap_or(("", line))
+}
+
+pub fn without_label(thought: &str) -> &str {
+    thought
+        .trim()
+        .strip_prefix("Thought")
+        .and_then(|it| it.strip_prefix(line::COLONS))
+        .unwrap_or(thought)
+        .trim()
 }
 
 /// Whether a line is only a code fence or a label, which says nothing once the calls are taken out.
 pub fn is_scaffolding(line: &str) -> bool {
     let is_fence = line.trim().strip_prefix("```").is_some_and(|it| it.chars().all(char::is_alphanumeric));
-    is_fence || line.contains(':') && line::undecorated(line).is_empty()
+    is_fence || line.contains(line::COLONS) && line::undecorated(line).is_empty()
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::steps::{self, FORM};
 use super::{Plan, calls, loose, tagged};
 
-/// Reads `{"thought": "…", "actions": [STEP, …]}`. An error means that nothing in the reply is to be done.
+/// Reads `{"note": "…", "actions": [STEP, …]}`. An error means that nothing in the reply is to be done.
 pub fn read_json(text: &str) -> Result<Plan> {
     // In a reply that is JSON from end to end, a think tag can only be text within a string.
     let whole = text.trim().trim_start_matches("```json").trim_matches('`').trim();

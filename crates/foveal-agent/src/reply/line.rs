@@ -6,6 +6,9 @@ use foveal_core::text::excerpt;
 use super::arguments::Arguments;
 use super::verbs::{self, Verb};
 
+/// A model that was trained on Chinese may write the full-width one.
+pub const COLONS: [char; 2] = [':', '：'];
+
 /// What other tools call their actions. A model that writes one of these means to act.
 const FOREIGN: [&str; 16] = [
     "tap",
@@ -62,7 +65,7 @@ pub fn undecorated(line: &str) -> &str {
         let word = word.trim_end_matches(is_marker);
         ["action", "actions", "next action", "call"].iter().any(|it| word.eq_ignore_ascii_case(it))
     };
-    match line.split_once(':') {
+    match line.split_once(COLONS) {
         Some((label, rest)) if is_label(label) => rest.trim_start_matches(is_marker),
         _ => line,
     }

@@ -1,5 +1,6 @@
 //! Parses a model's reply into a plan of actions. Nothing in a reply is ever evaluated.
 
+pub(crate) mod chords;
 pub(crate) mod point;
 pub mod tagged;
 
@@ -7,7 +8,6 @@ mod answer;
 mod arguments;
 mod builder;
 mod calls;
-mod chords;
 mod gestures;
 mod json;
 mod line;
@@ -19,11 +19,11 @@ mod verbs;
 
 use serde_json::{Value, json};
 
-pub(crate) use answer::read_answer;
+pub(crate) use answer::{read_answer, require_whole};
 pub use calls::read_calls;
 pub use json::read_json;
 pub use observed::{Observed, observe};
-pub use point::point_flaw;
+pub use point::{point_flaw, with_y_first};
 pub use tool::read_tool_call;
 
 pub const MOST_ACTIONS: usize = 8;

@@ -1,5 +1,6 @@
 //! The ways in which models write a point.
 
+use foveal_model::{Answer, ToolCall};
 use serde_json::{Map, Value};
 
 /// x and y, in the model's own numbers.
@@ -77,4 +78,21 @@ pub fn point_flaw([x, y]: Pair, [across, down]: Pair) -> Option<String> {
         return None;
     };
     Some(format!("the point ({x}, {y}) is {flaw}"))
+}
+
+/// Rewrites a reply whose each `"point": [y, x]` has y first, with the one key that is read in that order.
+pub fn with_y_first(answer: &Answer) -> Answer {
+    const KEY: &str = "\"point\"";
+    let rewritten = |text: &str| {
+        let mut pieces = text.split(KEY);
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |text, rest| {
+            let is_a_list =
+                rest.trim_start().strip_prefix(':').is_some_and(|it| it.trim_start().starts_with('['));
+            text + if is_a_list { "\"box_2d\"" } else { KEY } + rest
+        })
+    };
+    let calls =
+        answer.calls.iter().map(|call| ToolCall { arguments: rewritten(&call.arguments), ..call.clone() });
+    Answer { text: rewritten(&answer.text), calls: calls.collect(), ..answer.clone() }
 }

@@ -10,7 +10,7 @@ use super::{Action, Ending, Plan, point, tool};
 
 type Keys = Map<String, Value>;
 
-pub const FORM: &str = r#"reply with one JSON object, such as {"thought": "…", "actions": [{"click": {"text": "Save"}}]}; the last action may be {"done": {"answer": "…"}} or {"give_up": {"reason": "…"}}"#;
+pub const FORM: &str = r#"reply with one JSON object, such as {"note": "…", "actions": [{"click": {"text": "Save"}}]}; the last action may be {"done": {"answer": "…"}} or {"give_up": {"reason": "…"}}"#;
 const ONE: &str = r#"a step is one name with its keys, such as {"click": {"text": "Save"}}; put each in an object of its own"#;
 /// The steps that have other steps under a key beside their own.
 const WITH_BRANCHES: [&str; 3] = ["if-exists", "if-focused", "for-each"];
@@ -43,6 +43,19 @@ pub fn is_bare_plan(value: &Value) -> bool {
     }
 }
 
+/// Reads a tool call that is a step or a whole reply. Returns `None` for one in another dialect.
+pub fn plan_of_call(name: &str, arguments: &Value) -> Option<Result<Plan>> {
+    let (name, keys) = (hyphenated(name), arguments.as_object()?);
+    let is_step = match Spec::named(&name) {
+        Some(spec) => keys.keys().all(|key| spec.key(key).is_some()),
+        None => name == "sleep" && keys.contains_key("ms"),
+    };
+    match is_step {
+        true => Some(plan(json!({"actions": [{name: arguments}]}))),
+        false => keys.contains_key("actions").then(|| plan(arguments.clone())),
+    }
+}
+
 pub fn name_by_step(action: &mut Action) {
     if let Some(name) = action.step.as_object().and_then(|step| step.keys().next()) {
         action.name.clone_from(name);
@@ -58,7 +71,7 @@ pub fn plan(value: Value) -> Result<Plan> {
     };
     let mut builder = PlanBuilder::default();
     let mut text = |key: &str| as_text(&keys.shift_remove(key).unwrap_or_default()).trim().to_owned();
-    builder.plan.thought = text("thought");
+    builder.plan.thought = [text("thought"), text("note")].join("\n").trim().into();
     builder.plan.stuck = Some(text("stuck")).filter(|it| !is_filler(it));
     let endings = endings(&mut keys);
     match actions(keys)? {

@@ -43,7 +43,8 @@ function statusLine() {
 }
 
 /** @param {import("./store.js").Pending} pending */
-function describe({ told, target, beside }) {
+function describe({ told, target, beside, warning }) {
+  if (warning) return `${told.name} ${told.given}. The model’s vendor warns: ${warning} Refusing ends the run.`;
   const [, top = 0, , height = 0] = target?.b ?? [];
   const [, viewTop = 0, , viewHeight = Infinity] = preview.clip ?? [];
   const isOutOfView = target && (top + height < viewTop || top > viewTop + viewHeight);

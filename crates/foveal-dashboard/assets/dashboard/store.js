@@ -4,7 +4,7 @@
  * @typedef {{code?: string, message: string, hint?: string}} ApiError
  * @typedef {{input: number, output: number, estimated?: boolean}} Usage
  * @typedef {{name: string, given: string, tone: string, verdict: string, lines: string[]}} ActionRow
- * @typedef {{id: number, turn: number, action: unknown, told: ActionRow, target: {b: number[]} | null, beside: string[], points: number[][]}} Pending
+ * @typedef {{id: number, turn: number, action: unknown, told: ActionRow, target: {b: number[]} | null, beside: string[], warning: string | null, points: number[][]}} Pending
  *
  * @typedef {object} Brief
  * @property {number} turn

@@ -1,30 +1,42 @@
-//! One chat completion: draws heat on its request, collects heat from its reply, and always records a turn.
+//! One request to a model: draws heat on its request, collects heat from its reply, and always records a turn.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::body::Bytes;
 use foveal_agent::record::{Timings, Turn, Usage};
-use foveal_agent::reply::observe;
+use foveal_agent::reply::{observe, with_y_first};
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
-use foveal_model::{Answer, Delta, End, VisionProfile};
+use foveal_model::{Answer, Api, Delta, End, VisionProfile};
 use serde_json::json;
 
 use super::Proxy;
 use super::conversations::{ActiveRequest, PointContext, RequestKey};
 use super::heat::Gesture;
+use super::past_heat::PictureKey;
 use super::picture::{RequestPicture, passed_through};
 use super::recorder::TurnStart;
 use super::redactor::Redactor;
-use super::request::ChatRequest;
+use super::request::{ChatRequest, PicturePlace};
 
 const LONGEST_TEXT: usize = 100_000;
 const LONGEST_NAME: usize = 200;
 const LONGEST_MESSAGE: usize = 2000;
 const BYTES_IN_A_TOKEN: u64 = 4;
 
+/// What a request's path and headers say.
+pub struct RequestHead {
+    pub api: Api,
+    /// The name of its conversation.
+    pub name: Option<String>,
+    pub model_in_path: Option<String>,
+    pub says_retry: bool,
+    pub keys: Vec<String>,
+}
+
 pub struct Exchange {
+    pub api: Api,
     proxy: Arc<Proxy>,
     /// The turn's number in the record, or `None` if the record is too far behind to take it.
     number: Option<u32>,
@@ -43,25 +55,27 @@ pub struct Exchange {
 
 impl Exchange {
     /// Returns the exchange and the body to send upstream.
-    pub fn open(
-        proxy: Arc<Proxy>,
-        mut body: Bytes,
-        name: Option<String>,
-        says_retry: bool,
-        keys: Vec<String>,
-    ) -> (Self, Bytes) {
+    pub fn open(proxy: Arc<Proxy>, mut body: Bytes, head: RequestHead) -> (Self, Bytes) {
+        let RequestHead { api, name, model_in_path, says_retry, keys } = head;
         let (began, redactor, mut notices) = (Instant::now(), Redactor::new(keys), Vec::new());
-        let chat = ChatRequest::read(&body).unwrap_or_else(|| {
+        let mut chat = ChatRequest::read(&body, api).unwrap_or_else(|| {
             notices
                 .push("The request is not JSON with `messages`, so it went to the upstream unread.".into());
             ChatRequest::default()
         });
         let name = name.or(chat.user);
+        chat.model = model_in_path.unwrap_or(chat.model);
         let key = RequestKey::new(name.as_deref(), &body, says_retry || chat.has_history);
         let active = lock(&proxy.conversations).begin(&key);
 
+        let key_of = |it: &PicturePlace| PictureKey::new(name.as_deref(), it.message, &body[it.span.clone()]);
+        let past_heat = |it: PicturePlace| Some((lock(&proxy.past_heat).of(key_of(&it))?, it.span));
+        let earlier = Vec::from_iter(chat.earlier_pictures.into_iter().filter_map(past_heat));
+        if let Some(newest) = chat.picture.as_ref().filter(|_| api.is_a_vendors()) {
+            lock(&proxy.past_heat).note(key_of(newest), &active.heat);
+        }
         let has_picture = chat.picture.is_some();
-        let picture = chat.picture.map(|span| {
+        let picture = chat.picture.map(|PicturePlace { span, .. }| {
             let mut picture = RequestPicture::at(span, &body)?;
             if !active.heat.is_empty() {
                 body = picture.add_heat(&active.heat, &body)?;
@@ -69,6 +83,11 @@ impl Exchange {
             Ok(picture)
         });
         let picture = picture.and_then(|it| it.map_err(|why: String| notices.push(passed_through(why))).ok());
+        // From the end, so that the places of the others stay the same.
+        for (heat, span) in earlier.into_iter().rev() {
+            body =
+                RequestPicture::at(span, &body).and_then(|mut it| it.add_heat(&heat, &body)).unwrap_or(body);
+        }
         let size = if has_picture { picture.as_ref().map(|it| it.size) } else { active.context.size };
         let vision = VisionProfile::of(&chat.model, proxy.coords);
         let picture_tokens = picture.as_ref().map_or(0, |it| vision.tokens(it.size));
@@ -88,6 +107,7 @@ impl Exchange {
             redactor: redactor.clone(),
         });
         let exchange = Self {
+            api,
             proxy,
             number,
             context: PointContext { size, ..active.context },
@@ -117,8 +137,9 @@ impl Exchange {
     pub fn answer(&mut self, answer: Answer) {
         let Some(active) = &self.active else { return };
         let error = unfinished(answer.end);
+        let read = if self.vision.writes_y_first() { with_y_first(&answer) } else { answer.clone() };
         let observed = match error {
-            None => observe(&answer.text, &answer.calls, self.context.pointer),
+            None => observe(&read.text, &read.calls, self.context.pointer),
             Some(_) => observe("", &[], self.context.pointer),
         };
         let mut notices: Vec<_> = observed.faults.iter().map(|it| format!("No heat: {it}.")).collect();
@@ -139,11 +160,11 @@ impl Exchange {
         let reply = lines.collect::<Vec<_>>().join("\n");
         let output = ((reply.len() + answer.thinking.len()) as u64).div_ceil(BYTES_IN_A_TOKEN);
         let usage =
-            answer.usage.map_or(Usage { input: self.estimated_input, output, estimated: true }, |it| Usage {
-                input: it.input,
-                output: it.output,
-                estimated: false,
-            });
+            answer
+                .usage
+                .map_or(Usage { input: self.estimated_input, output, cached: 0, estimated: true }, |it| {
+                    Usage { input: it.input, output: it.output, cached: it.cached, estimated: false }
+                });
         self.answered = Some(Turn {
             thinking: Some(answer.thinking).filter(|it| !it.is_empty()),
             reply,

@@ -1,4 +1,4 @@
-//! An OpenAI-compatible endpoint that draws the pointer actions of each reply, as heat, on the next request's
+//! An endpoint for the APIs of OpenAI, Anthropic and Gemini that draws the pointer actions of each reply, as heat, on the next request's
 //! picture. It forwards everything else unchanged.
 
 mod conversations;
@@ -7,6 +7,7 @@ mod error;
 mod exchange;
 mod headers;
 mod heat;
+mod past_heat;
 mod picture;
 mod recorder;
 mod redactor;
@@ -27,16 +28,19 @@ use axum::routing::any;
 use foveal_agent::record::{Folder, Record, Run};
 use foveal_agent::{Event, Placeholders, Steering, Summary};
 use foveal_core::error::Result;
-use foveal_model::Coords;
+use foveal_model::{Api, Coords};
 use tokio::sync::Semaphore;
 
 use conversations::Conversations;
 use error::ProxyError;
-use exchange::Exchange;
+use exchange::{Exchange, RequestHead};
+use past_heat::PastHeat;
 use recorder::Recorder;
 pub use upstream::Upstream;
 
 pub const BASE_PATH: &str = "/v1";
+/// Gemini's clients add this to their base URL.
+const GEMINI_PATH: &str = "/v1beta";
 /// How many requests are decoded at once. Each may hold a picture of 100 megapixels.
 const MOST_WORKERS: usize = 4;
 
@@ -45,6 +49,7 @@ pub struct Proxy {
     coords: Option<Coords>,
     steering: Arc<Steering>,
     conversations: Mutex<Conversations>,
+    past_heat: Mutex<PastHeat>,
     recorder: Recorder,
     /// Held requests pass in the order in which they came.
     queue: tokio::sync::Mutex<()>,
@@ -70,6 +75,7 @@ impl Proxy {
             coords,
             steering,
             conversations: Mutex::default(),
+            past_heat: Mutex::default(),
             recorder: Recorder::start(record, watcher),
             queue: tokio::sync::Mutex::default(),
             workers: Arc::new(Semaphore::new(MOST_WORKERS)),
@@ -77,8 +83,10 @@ impl Proxy {
     }
 
     pub fn routes(self: &Arc<Self>) -> Router {
-        let paths = ["", "/", "/{*rest}"].map(|rest| format!("{BASE_PATH}{rest}"));
+        let paths =
+            [BASE_PATH, GEMINI_PATH].map(|base| ["", "/", "/{*rest}"].map(|rest| format!("{base}{rest}")));
         paths
+            .as_flattened()
             .iter()
             .fold(Router::new(), |routes, path| routes.route(path, any(forward)))
             .with_state(self.clone())
@@ -112,14 +120,21 @@ impl Proxy {
     }
 
     /// Parsing and pixels are kept off the thread that all streams share.
-    async fn open_exchange(self: &Arc<Self>, head: &Parts, body: &Bytes) -> Option<(Exchange, Bytes)> {
+    async fn open_exchange(
+        self: &Arc<Self>,
+        api: Api,
+        head: &Parts,
+        body: &Bytes,
+    ) -> Option<(Exchange, Bytes)> {
         let (proxy, body) = (self.clone(), body.clone());
         let (name, keys) = (headers::conversation(&head.headers), self.upstream.keys_of(head));
         let is_retry = headers::says_retry(&head.headers);
+        let model_in_path =
+            head.uri.path().rsplit_once("/models/").and_then(|it| it.1.split(':').next()).map(String::from);
         let permit = self.workers.clone().acquire_owned().await.ok()?;
         let work = move || {
             let _permit = permit;
-            Exchange::open(proxy, body, name, is_retry, keys)
+            Exchange::open(proxy, body, RequestHead { api, name, model_in_path, says_retry: is_retry, keys })
         };
         tokio::task::spawn_blocking(work).await.ok()
     }
@@ -130,9 +145,11 @@ async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Result<Re
     let mut body = error::read_body(&head.headers, body).await?;
     let url = proxy.upstream.url_for(&head)?;
     let mut exchange = None;
-    if head.method == Method::POST && head.uri.path().trim_end_matches('/').ends_with("/chat/completions") {
+    // The Assistants API has messages too, under its threads.
+    let asks_a_model = head.method == Method::POST && !head.uri.path().contains("/threads/");
+    if let Some(api) = Api::of_path(head.uri.path()).filter(|_| asks_a_model) {
         proxy.wait_if_paused().await?;
-        if let Some((opened, heated)) = proxy.open_exchange(&head, &body).await {
+        if let Some((opened, heated)) = proxy.open_exchange(api, &head, &body).await {
             (exchange, body) = (Some(opened), heated);
         }
     }

@@ -57,10 +57,10 @@ impl ReplyTap {
     fn new(exchange: Exchange, status: StatusCode, given: &HeaderMap) -> Self {
         let left = given.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
         Self {
+            reply: StreamAccumulator::new(exchange.api),
             exchange,
             status,
             decompressor: Decompressor::new(headers::listed(given, header::CONTENT_ENCODING)),
-            reply: StreamAccumulator::default(),
             error_body: Vec::new(),
             left,
             is_unframed: left.is_none() && !given.contains_key(header::TRANSFER_ENCODING),

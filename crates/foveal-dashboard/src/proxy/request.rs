@@ -1,9 +1,16 @@
-//! Parses a chat request. Its values stay slices of the body, so that one can be replaced in place.
+//! Parses a request in any of the APIs. Its values stay slices of the body, so that one can be replaced in place.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use foveal_model::Api;
 use serde_json::value::RawValue;
+
+const INSTRUCTION_KEYS: [&str; 4] = ["system", "instructions", "systemInstruction", "system_instruction"];
+/// The keys under which a message or a part has text or further parts.
+const CONTENT_KEYS: [&str; 6] =
+    ["text", "content", "output", "parts", "functionResponse", "function_response"];
+const DEEPEST: usize = 8;
 
 type Fields<'a> = HashMap<String, &'a RawValue>;
 
@@ -20,49 +27,106 @@ pub struct ChatRequest {
     pub has_history: bool,
     /// The length of all messages' text, in bytes.
     pub text_length: usize,
-    /// Where the newest picture's URL is in the body, with its quotes.
-    pub picture: Option<Range<usize>>,
+    /// The picture that gets the heat.
+    pub picture: Option<PicturePlace>,
+    /// For a vendor's API, the pictures of earlier turns, in order.
+    pub earlier_pictures: Vec<PicturePlace>,
+}
+
+pub struct PicturePlace {
+    /// The index of its message.
+    pub message: usize,
+    /// Where its URL or its base64 is in the body, with the quotes.
+    pub span: Range<usize>,
+}
+
+/// The text and the pictures of a message, at any depth.
+#[derive(Default)]
+struct Content<'a> {
+    words: String,
+    pictures: Vec<&'a RawValue>,
+    /// The ids of the calls for a part of the screen, in whose picture a point would be misplaced.
+    zooms: Vec<String>,
 }
 
 impl ChatRequest {
-    pub fn read(body: &[u8]) -> Option<Self> {
+    pub fn read(body: &[u8], api: Api) -> Option<Self> {
         let top: Fields = serde_json::from_slice(body.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(body)).ok()?;
         let user = top.get("user").filter(|it| it.get() != "null").map(|it| text(it));
         let model = string(&top, "model").unwrap_or_default();
-        let mut chat = Self { model, user: user.filter(|it| !it.is_empty()), ..Self::default() };
-        for message in items(top.get("messages")?)?.into_iter().filter_map(fields) {
-            let (words, picture) = message.get("content").map(|it| content(it)).unwrap_or_default();
+        let has_history = string(&top, "previous_response_id").is_some();
+        let mut chat = Self { model, has_history, user: user.filter(|it| !it.is_empty()), ..Self::default() };
+        let mut content = Content::default();
+        INSTRUCTION_KEYS.iter().filter_map(|key| top.get(*key)).for_each(|it| content.add(it, 0));
+        chat.instructions = std::mem::take(&mut content.words);
+        let list = ["messages", "input", "contents"].iter().find_map(|key| top.get(*key))?;
+        let mut was_the_model = false;
+        for (at, message) in
+            items(list).or_else(|| api.is_a_vendors().then(|| vec![*list]))?.into_iter().enumerate()
+        {
+            content.add(message, 0);
+            let (words, pictures) =
+                (std::mem::take(&mut content.words), std::mem::take(&mut content.pictures));
+            let keys = fields(message).unwrap_or_default();
+            let is_its_item =
+                string(&keys, "type").is_some_and(|it| it == "reasoning" || it.ends_with("_call"));
+            let role = string(&keys, "role").unwrap_or_default();
+            let is_the_model = is_its_item || role == "assistant" || role == "model";
             chat.text_length += words.len();
-            match string(&message, "role").as_deref() {
-                Some("system" | "developer") => add(&mut chat.instructions, &words),
-                Some("assistant") => {
-                    (chat.story, chat.prompt, chat.has_history) = (words, String::new(), true)
+            if role == "system" || role == "developer" {
+                add(&mut chat.instructions, &words);
+            } else if is_the_model {
+                if !(was_the_model && is_its_item) {
+                    chat.story.clear();
                 }
-                _ => {
-                    add(&mut chat.prompt, &words);
-                    chat.picture = picture.map(|url| span(url, body)).or(chat.picture);
-                }
+                add(&mut chat.story, &words);
+                (chat.prompt, chat.has_history) = (String::new(), true);
+                chat.earlier_pictures.extend(chat.picture.take_if(|_| api.is_a_vendors()));
+            } else {
+                add(&mut chat.prompt, &words);
+                chat.picture = pictures
+                    .last()
+                    .map(|it| PicturePlace { message: at, span: span(it, body) })
+                    .or(chat.picture);
             }
+            was_the_model = is_the_model;
         }
         Some(chat)
     }
 }
 
-/// Returns a message's text, and the URL of its last picture.
-fn content(content: &RawValue) -> (String, Option<&RawValue>) {
-    if is_string(content) {
-        return (text(content), None);
+impl<'a> Content<'a> {
+    fn add(&mut self, value: &'a RawValue, depth: usize) {
+        if is_string(value) {
+            return add(&mut self.words, &text(value));
+        } else if depth > DEEPEST {
+            return;
+        } else if let Some(items) = items(value) {
+            return items.into_iter().for_each(|it| self.add(it, depth + 1));
+        }
+        let keys = fields(value).unwrap_or_default();
+        if string(&keys, "type").as_deref() == Some("tool_use") {
+            let action = keys.get("input").and_then(|it| string(&fields(it)?, "action"));
+            self.zooms.extend(
+                string(&keys, "id").filter(|_| action.or(string(&keys, "name")).as_deref() == Some("zoom")),
+            );
+        } else if string(&keys, "tool_use_id").is_none_or(|id| !self.zooms.contains(&id)) {
+            self.pictures.extend(picture_in(&keys));
+            CONTENT_KEYS.iter().filter_map(|key| keys.get(*key)).for_each(|it| self.add(it, depth + 1));
+        }
     }
-    let (mut words, mut picture) = (String::new(), None);
-    for part in items(content).unwrap_or_else(|| vec![content]).into_iter().filter_map(fields) {
-        add(&mut words, &string(&part, "text").unwrap_or_default());
-        let url = part.get("image_url").and_then(|&it| match is_string(it) {
-            true => Some(it),
-            false => fields(it)?.get("url").copied().filter(|url| is_string(url)),
-        });
-        picture = url.or(picture);
+}
+
+fn picture_in<'a>(part: &Fields<'a>) -> Option<&'a RawValue> {
+    let holder =
+        *["image_url", "source", "inlineData", "inline_data"].iter().find_map(|key| part.get(*key))?;
+    if is_string(holder) {
+        return part.contains_key("image_url").then_some(holder);
     }
-    (words, picture)
+    let keys = fields(holder)?;
+    let kind = ["media_type", "mimeType", "mime_type"].iter().find_map(|key| string(&keys, key));
+    let is_a_picture = kind.is_none_or(|it| it.starts_with("image/"));
+    ["url", "data"].iter().find_map(|key| keys.get(*key).copied()).filter(|it| is_a_picture && is_string(it))
 }
 
 fn add(all: &mut String, more: &str) {

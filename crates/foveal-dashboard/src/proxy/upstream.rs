@@ -11,7 +11,7 @@ use reqwest::{Client, Response};
 use url::{Host, Url, form_urlencoded};
 
 use super::error::ProxyError;
-use super::{BASE_PATH, headers};
+use super::{BASE_PATH, GEMINI_PATH, headers};
 
 fn pairs_of(query: Option<&str>) -> impl Iterator<Item = &str> {
     query.into_iter().flat_map(|it| it.split('&'))
@@ -68,7 +68,14 @@ impl Upstream {
             return Err(ProxyError::looped());
         }
         let (mut url, base) = (self.base.clone(), self.base.path().trim_end_matches('/'));
-        url.set_path(&format!("{base}{}", head.uri.path().strip_prefix(BASE_PATH).unwrap_or_default()));
+        let (base, rest) = match head.uri.path().strip_prefix(GEMINI_PATH) {
+            Some(rest) => (
+                base.strip_suffix(BASE_PATH).map_or(base.into(), |root| format!("{root}{GEMINI_PATH}")),
+                rest,
+            ),
+            None => (base.to_owned(), head.uri.path().strip_prefix(BASE_PATH).unwrap_or_default()),
+        };
+        url.set_path(&format!("{base}{rest}"));
         if !format!("{}/", url.path()).starts_with(&format!("{base}/")) {
             return Err(ProxyError::outside());
         }

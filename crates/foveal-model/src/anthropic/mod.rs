@@ -3,6 +3,7 @@
 mod pictures;
 mod reply;
 mod request;
+mod tools;
 
 pub(crate) use reply::add_event;
-pub(crate) use request::body;
+pub(crate) use request::{betas, body};

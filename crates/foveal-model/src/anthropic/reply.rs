@@ -19,7 +19,7 @@ pub(crate) fn add_event(event: &Value, partial: &mut PartialAnswer, on_delta: On
                 open.call.arguments.push_str(text_of(&event["delta"]["partial_json"]));
             }
         }
-        "message_delta" => add_ending(&event["delta"]["stop_reason"], &event["usage"], partial),
+        "message_delta" => add_ending(&event["delta"], &event["usage"], partial, on_delta),
         "message_stop" => partial.close(),
         _ => {}
     }
@@ -30,10 +30,11 @@ fn add_message(message: &Value, partial: &mut PartialAnswer, on_delta: OnDelta) 
     for block in items_of(&message["content"]) {
         add_block(block, None, partial, on_delta);
     }
-    add_ending(&message["stop_reason"], &message["usage"], partial);
+    add_ending(message, &message["usage"], partial, on_delta);
 }
 
 fn add_block(block: &Value, index: Option<u64>, partial: &mut PartialAnswer, on_delta: OnDelta) {
+    keep(block, partial);
     match text_of(&block["type"]) {
         "text" | "text_delta" => partial.splitter.push(text_of(&block["text"]), on_delta),
         "thinking" | "thinking_delta" => partial.splitter.think(text_of(&block["thinking"]), on_delta),
@@ -49,8 +50,27 @@ fn add_block(block: &Value, index: Option<u64>, partial: &mut PartialAnswer, on_
     }
 }
 
-fn add_ending(reason: &Value, counts: &Value, partial: &mut PartialAnswer) {
-    partial.end = match text_of(reason) {
+/// Puts the reply's own blocks together from their pieces.
+fn keep(piece: &Value, partial: &mut PartialAnswer) {
+    let Some(key) = text_of(&piece["type"]).strip_suffix("_delta") else {
+        partial.must_return_blocks |=
+            text_of(&piece["type"]).ends_with("thinking") || piece["toolset_name"].is_string();
+        return partial.blocks.push(piece.clone());
+    };
+    if let Some((Value::Object(block), more)) = partial.blocks.last_mut().zip(piece[key].as_str()) {
+        match block.get_mut(key) {
+            Some(Value::String(text)) => text.push_str(more),
+            _ => drop(block.insert(key.into(), more.into())),
+        }
+    }
+}
+
+fn add_ending(ending: &Value, counts: &Value, partial: &mut PartialAnswer, on_delta: OnDelta) {
+    let details = ["category", "explanation"].iter().filter_map(|key| ending["stop_details"][key].as_str());
+    if let why @ [_, ..] = &Vec::from_iter(details)[..] {
+        partial.splitter.push(&format!("\n\nRefused: {}", why.join(": ")), on_delta);
+    }
+    partial.end = match text_of(&ending["stop_reason"]) {
         "" => partial.end,
         // A paused turn is an unfinished one.
         "max_tokens" | "pause_turn" => Some(End::CutOff),
@@ -64,6 +84,7 @@ fn add_ending(reason: &Value, counts: &Value, partial: &mut PartialAnswer) {
         // Each event's counts are totals so far, and may leave some out.
         let usage = partial.usage.get_or_insert_default();
         usage.input = usage.input.max(inputs.into_iter().fold(0, u64::saturating_add));
+        usage.cached = usage.cached.max(count("cache_read_input_tokens"));
         usage.output = usage.output.max(count("output_tokens"));
     }
 }

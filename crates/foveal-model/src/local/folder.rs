@@ -8,8 +8,7 @@ use foveal_core::error::{Error, Result};
 
 use super::Weights;
 
-const FOLDER_HINT: &str =
-    "--model-dir takes a folder with one model (NAME.gguf) and its projector (mmproj-NAME.gguf)";
+const FOLDER_HINT: &str = "--model-dir takes a folder with one model (NAME.gguf) and, if it takes pictures, its projector (mmproj-NAME.gguf)";
 
 pub(super) fn find(dir: &Path) -> Result<Weights> {
     let entries = std::path::absolute(dir).and_then(fs::read_dir);
@@ -18,9 +17,13 @@ pub(super) fn find(dir: &Path) -> Result<Weights> {
     let mut files: Vec<PathBuf> =
         entries.flatten().map(|it| it.path()).filter(|it| is_candidate(it)).collect();
     files.sort();
-    let (projectors, models) =
+    let (projectors, models): (Vec<_>, _) =
         files.into_iter().partition(|path| name(path).to_lowercase().contains("mmproj"));
-    Ok(Weights { model: only(models, "model", dir)?, projector: only(projectors, "projector", dir)? })
+    let model = only(models, "model", dir)?;
+    Ok(Weights {
+        model,
+        projector: (!projectors.is_empty()).then(|| only(projectors, "projector", dir)).transpose()?,
+    })
 }
 
 fn name(path: &Path) -> String {

@@ -25,7 +25,8 @@ const CONTEXT: u32 = 8192;
 
 struct Weights {
     model: PathBuf,
-    projector: PathBuf,
+    /// A model for text alone has none.
+    projector: Option<PathBuf>,
 }
 
 /// Returns the llama-server on PATH, or an error that says how to get one.
@@ -76,7 +77,7 @@ pub(crate) async fn serve(
                     .get(&HubFile { repository: REPOSITORY, name, manual_hint: "give --model-dir" }, name)
                     .await
             };
-            Weights { model: get(MODEL).await?, projector: get(PROJECTOR).await? }
+            Weights { model: get(MODEL).await?, projector: Some(get(PROJECTOR).await?) }
         }
     };
     let name = weights.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -13,9 +13,10 @@ use tempfile::TempPath;
 use url::Url;
 
 use super::Weights;
+use crate::api::Api;
 use crate::endpoint::{ANY_SERVER_KEY, Endpoint, Key};
 use crate::http;
-use crate::provider::{Api, Provider};
+use crate::provider::Provider;
 
 /// The key is passed in a variable, since any user can read a command line.
 const KEY_VARIABLE: &str = "LLAMA_API_KEY";
@@ -53,7 +54,6 @@ impl Server {
         let mut words = vec![program.display().to_string(), "--jinja".into()];
         for (flag, value) in [
             ("--model", weights.model.display().to_string()),
-            ("--mmproj", weights.projector.display().to_string()),
             ("--host", address.ip().to_string()),
             ("--port", address.port().to_string()),
             ("--ctx-size", context.to_string()),
@@ -61,6 +61,7 @@ impl Server {
         ] {
             words.extend([flag.into(), value]);
         }
+        words.extend(weights.projector.iter().flat_map(|it| ["--mmproj".into(), it.display().to_string()]));
         let others = Provider::value_variants().iter().flat_map(|it| it.key_variables()).copied();
         let others: Vec<&str> = others.chain([ANY_SERVER_KEY, "HF_TOKEN"]).collect();
         let environment = environment.without(&others).with([(KEY_VARIABLE, key.as_str())]);

@@ -12,8 +12,9 @@ pub(crate) fn add_event(chunk: &Value, partial: &mut PartialAnswer, on_delta: On
     if let Some(input) = count("prompt_tokens") {
         // Gemini counts thinking in the total only.
         let rest = count("total_tokens").unwrap_or_default().saturating_sub(input);
+        let cached = chunk["usage"]["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or_default();
         partial.usage =
-            Some(Usage { input, output: count("completion_tokens").unwrap_or_default().max(rest) });
+            Some(Usage { input, output: count("completion_tokens").unwrap_or_default().max(rest), cached });
     }
     let choice = &chunk["choices"][0];
     partial.has_begun |= choice.is_object();

@@ -6,11 +6,18 @@ use serde_json::{Value, json};
 use crate::conversation::{Message, Part, ProviderData, Request, ToolCall};
 use crate::params::RequestParams;
 
+/// In tokens. A small model may never close a quotation.
+const LONGEST_BY_A_GRAMMAR: u32 = 400;
+
 pub(crate) fn body(request: &Request, model: &str, params: &RequestParams) -> Result<Value> {
     let mut body = json!({"model": model, "stream": true, params.cap_field: params.reply_tokens});
     body["messages"] = messages(request, model, params)?.into();
     if params.asks_for_usage {
         body["stream_options"] = json!({"include_usage": true});
+    }
+    if let Some(grammar) = &request.grammar {
+        (body["grammar"], body["temperature"]) = (grammar.as_str().into(), 0.into());
+        body[params.cap_field] = params.reply_tokens.min(LONGEST_BY_A_GRAMMAR).into();
     }
     if let Some(temperature) = params.temperature {
         body["temperature"] = temperature.into();
@@ -43,7 +50,7 @@ fn messages(request: &Request, model: &str, params: &RequestParams) -> Result<Ve
                 messages.push(assistant(text, calls, Some(echo).filter(|it| it.model == model)));
             }
             Message::ToolResult { id, parts, is_error } => {
-                let mut text = format!("{}{}", if *is_error { "Error: " } else { "" }, joined(parts));
+                let mut text = format!("{}{}", if *is_error { "Error: " } else { "" }, Part::text_in(parts));
                 for image in message.images() {
                     text.push_str("\n(A picture follows.)");
                     waiting.extend([Part::Text(format!("From the call {id}:")), Part::Image(image.clone())]);
@@ -56,32 +63,23 @@ fn messages(request: &Request, model: &str, params: &RequestParams) -> Result<Ve
     Ok(messages)
 }
 
-fn joined(parts: &[Part]) -> String {
-    let texts = parts.iter().filter_map(|part| match part {
-        Part::Text(text) => Some(text.as_str()),
-        Part::Image(_) => None,
-    });
-    texts.collect::<Vec<_>>().join("\n\n")
-}
-
 fn user(parts: &[Part], params: &RequestParams) -> Result<Option<Value>> {
     // Servers for text alone may take only a string.
     if parts.iter().all(|part| matches!(part, Part::Text(_))) {
-        return Ok((!parts.is_empty()).then(|| json!({"role": "user", "content": joined(parts)})));
+        return Ok((!parts.is_empty()).then(|| json!({"role": "user", "content": Part::text_in(parts)})));
     }
     let mut content = Vec::new();
     for part in parts {
         match part {
-            Part::Text(text) if text.is_empty() => {}
-            Part::Text(text) => content.push(json!({"type": "text", "text": text})),
+            Part::Text(text) if !text.is_empty() => content.push(json!({"type": "text", "text": text})),
             Part::Image(image) => {
-                let url = format!("data:{};base64,{}", image.media_type()?, image.base64());
-                let mut part = json!({"type": "image_url", "image_url": {"url": url}});
+                let mut part = json!({"type": "image_url", "image_url": {"url": image.data_url()?}});
                 if params.asks_for_detail {
                     part["image_url"]["detail"] = "high".into();
                 }
                 content.push(part);
             }
+            _ => {}
         }
     }
     Ok(Some(json!({"role": "user", "content": content})))

@@ -114,7 +114,10 @@ async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
     let answer = answer.unwrap();
     assert_eq!(deltas, [Delta::Thinking("Hm".into()), Delta::Text("Looking".into())]);
     assert_eq!(answer.calls, [call("a", "look", "{\"x\": 1}"), call("b", "look", "{}")]);
-    assert_eq!((answer.end, answer.usage), (End::Complete, Some(Usage { input: 100, output: 25 })));
+    assert_eq!(
+        (answer.end, answer.usage),
+        (End::Complete, Some(Usage { input: 100, output: 25, cached: 0 }))
+    );
 
     let failed = Message::ToolResult { id: "b".into(), parts: Vec::new(), is_error: true };
     let request = Request {
@@ -132,6 +135,7 @@ async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
             Message::user("So?"),
             failed,
         ],
+        ..Request::default()
     };
     assert_eq!(ask(&model, &request).await.unwrap().text, "Done");
     let body = mock.last().body;

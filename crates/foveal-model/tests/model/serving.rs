@@ -138,10 +138,9 @@ async fn a_server_that_never_gets_ready_is_given_up() {
 }
 
 #[tokio::test]
-async fn a_folder_must_have_one_model_and_one_projector() {
+async fn a_folder_must_have_one_model_and_at_most_one_projector() {
     for (names, content, message) in [
         (&["model.safetensors"][..], "", "has no model"),
-        (&PAIR[..1], "GGUF", "has no projector"),
         (&["a.gguf", "b.gguf", "mmproj.gguf"], "GGUF", "has 2 models: a.gguf, b.gguf"),
         (&["a.gguf", "mmproj-1.gguf", "mmproj-2.gguf"], "GGUF", "has 2 projectors"),
         (&PAIR, "version https://git-lfs", "is not a GGUF file"),

@@ -18,7 +18,7 @@ async fn deltas_are_reported_as_they_come_and_the_last_chunk_has_the_counts() {
     let answer = answer.unwrap();
     assert_eq!(deltas, [Delta::Text("Good".into()), Delta::Text(" day".into())]);
     assert_eq!((&*answer.text, answer.end), ("Good day", End::Complete));
-    assert_eq!(answer.usage, Some(Usage { input: 12, output: 2 }));
+    assert_eq!(answer.usage, Some(Usage { input: 12, output: 2, cached: 0 }));
     assert_eq!(
         (&mock.last().body["stream"], &mock.last().body["stream_options"]),
         (&json!(true), &json!({"include_usage": true}))
@@ -30,7 +30,7 @@ async fn thinking_that_gemini_counts_only_in_the_total_is_output() {
     let counts =
         json!({"choices": [], "usage": {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 50}});
     let answer = outcome(stream(&[words("a"), finish("stop"), counts])).await.unwrap();
-    assert_eq!(answer.usage, Some(Usage { input: 10, output: 40 }));
+    assert_eq!(answer.usage, Some(Usage { input: 10, output: 40, cached: 0 }));
 }
 
 #[tokio::test]
@@ -74,7 +74,7 @@ async fn a_server_that_ignores_stream_is_read_too() {
     assert_eq!(deltas, [Delta::Thinking("Hm".into()), Delta::Text("Hi".into())]);
     assert_eq!(
         (&*answer.text, answer.calls.len(), answer.usage),
-        ("Hi", 2, Some(Usage { input: 3, output: 4 }))
+        ("Hi", 2, Some(Usage { input: 3, output: 4, cached: 0 }))
     );
 }
 

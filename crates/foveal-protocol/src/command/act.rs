@@ -24,6 +24,9 @@ pub struct Click {
     /// Click twice
     #[arg(long)]
     pub double: bool,
+    /// Click three times, which selects a line or a paragraph
+    #[arg(long, conflicts_with = "double")]
+    pub triple: bool,
     /// Use the right button; short for --button right
     #[arg(long)]
     pub right: bool,
@@ -34,7 +37,7 @@ pub struct Click {
     #[arg(long, value_name = "KEYS")]
     pub modifiers: Option<String>,
     /// Keep the button down for this long
-    #[arg(long, value_name = "SECONDS", conflicts_with_all = ["double", "right", "button"])]
+    #[arg(long, value_name = "SECONDS", conflicts_with_all = ["double", "triple", "right", "button"])]
     pub hold: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
@@ -53,7 +56,11 @@ impl Click {
             }
             (false, button) => button.unwrap_or_default(),
         };
-        Ok(Gesture::Click { button, count: 1 + u8::from(self.double), modifiers: self.held_keys()? })
+        Ok(Gesture::Click {
+            button,
+            count: if self.triple { 3 } else { 1 + u8::from(self.double) },
+            modifiers: self.held_keys()?,
+        })
     }
 
     pub fn held_keys(&self) -> Result<Vec<Modifier>> {

@@ -316,6 +316,9 @@ pub enum Command {
     /// For `run`: return the effects that have appeared since the last recorded action.
     #[command(skip)]
     LateEffects {},
+    /// For `run`: return the options of this native list.
+    #[command(skip)]
+    Choices(foveal_core::short_ids::ShortId),
     /// For `watch`: send an event for each turn and each question. Turns are recorded only if this is true.
     #[command(skip)]
     Follow(bool),
@@ -364,7 +367,7 @@ impl Command {
             Self::Pixel(pixel) => pixel.point_args.require_it(),
             Self::Read(read) => read.validate(),
             Self::Observe(_) | Self::Console(_) | Self::Bookmark(_) | Self::ChangesSince(_) => Ok(()),
-            Self::WatchStop {} | Self::Refocus {} | Self::LateEffects {} => Ok(()),
+            Self::WatchStop {} | Self::Refocus {} | Self::LateEffects {} | Self::Choices(_) => Ok(()),
             Self::Follow(_) | Self::Pause {} | Self::Answer(..) => Ok(()),
             Self::Inspect(inspect) => inspect.target().require(),
             Self::Network(network) => network.validate(),

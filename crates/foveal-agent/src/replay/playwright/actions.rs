@@ -90,7 +90,13 @@ impl Writer<'_> {
                     .and_then(|it| Chord::parse_all(&format!("{it}+a")).ok()?.pop());
                 let given = options([
                     ("button", button),
-                    ("clickCount", (keys["double"] == true).then(|| "2".into())),
+                    (
+                        "clickCount",
+                        [("triple", "3"), ("double", "2")]
+                            .iter()
+                            .find(|it| keys[it.0] == true)
+                            .map(|it| it.1.into()),
+                    ),
                     ("delay", keys["hold"].as_f64().map(|seconds| (seconds * 1000.0).to_string())),
                     (
                         "modifiers",

@@ -48,7 +48,7 @@ pub fn observe(text: &str, calls: &[ToolCall], pointer: Option<Pair>) -> Observe
         observed.faults.insert(0, format!("only the first {MOST_STEPS} actions are read"));
     }
     observed.faults.truncate(MOST_FAULTS);
-    observed.thought = observed.thought.trim().trim_start_matches("Thought:").trim().into();
+    observed.thought = calls::without_label(&observed.thought).into();
     observed
 }
 

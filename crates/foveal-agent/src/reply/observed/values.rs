@@ -30,7 +30,9 @@ impl Observed {
             Value::Object(keys) => keys,
             _ => return,
         };
-        self.note(&as_text(&value["thought"]));
+        self.note(&as_text(
+            keys.get("note").filter(|_| keys.contains_key("actions")).unwrap_or(&value["thought"]),
+        ));
         let arguments = ["arguments", "parameters", "args", "input"].iter().find_map(|key| keys.get(*key));
         if let Some((name, arguments)) = value["name"].as_str().zip(arguments) {
             return self.tool(name, arguments);

@@ -1,19 +1,23 @@
 //! `run` and `replay`, on a real browser and real applications. Only the model is scripted.
 
+mod choosing;
 mod desktops;
 mod guards;
 mod healing;
 mod modes;
+mod native;
 mod personas;
 mod records;
 mod replay;
 mod replies;
 mod rows;
 mod triggers;
+mod vendors;
 
 use serde_json::Value;
 
 use crate::harness::model::ScriptedModel;
+use crate::harness::vendor::ScriptedVendor;
 use crate::harness::{Background, Session};
 
 /// A shop with twins in its rows and behind its dialog. With `?shuffle` it has another layout and order.
@@ -34,6 +38,11 @@ fn run(session: &Session, model: &ScriptedModel, flags: &str) -> Value {
         "{reply}"
     );
     reply
+}
+
+/// The reply of a run with a vendor's API.
+fn run_with(session: &Session, vendor: &ScriptedVendor, flags: &str) -> Value {
+    session.run(&format!("run --format json {} {flags}", vendor.flags())).json()
 }
 
 fn start(session: &Session, model: &ScriptedModel, flags: &str) -> Background {

@@ -10,6 +10,7 @@ mod relay;
 mod session;
 mod shared_browsers;
 mod site;
+pub mod vendor;
 
 use std::path::PathBuf;
 

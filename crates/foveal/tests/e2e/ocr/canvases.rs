@@ -1,6 +1,7 @@
 //! Canvases and images in a page.
 
 use super::{orders, with_model};
+use crate::harness::model::ScriptedModel;
 use crate::harness::{Session, each};
 
 /// A page with a button of its own, and a canvas on which `script` draws with `pen`.
@@ -128,4 +129,21 @@ fn what_the_page_lays_over_a_canvas_is_not_read_twice() {
     session.show(&format!("{page}<p style='position: absolute; top: 110px; left: 0; padding: 20px 60px; background: #eee'>Laid over"));
     let texts = each(&session.ok("read")["elements"], "t");
     assert_eq!(Vec::from_iter(texts.iter().filter(|it| !it.is_empty())), ["Refresh", "Drawn", "Laid over"]);
+}
+
+#[test]
+fn choose_mode_offers_what_is_drawn() {
+    let session = with_model(Session::new());
+    session.show(&orders());
+    let model = ScriptedModel::with(|number, asked| match number {
+        1 => format!(
+            "click {}",
+            asked.latest().lines().find(|it| it.contains("\"New")).unwrap().split_once(' ').unwrap().1
+        ),
+        2 => "type \"Name\" \"Tea\"".into(),
+        3 => "click \"Save\"".into(),
+        _ => "done".into(),
+    });
+    session.ok(&format!("run Order --mode choose {}", model.flags()));
+    assert!(session.seen()[0].starts_with("Saved: Tea"));
 }

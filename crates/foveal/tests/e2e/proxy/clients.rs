@@ -35,7 +35,7 @@ fn the_python_client_works_streaming_and_not() {
     client.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/clients/openai_agent.py"));
     client.args([&rig.url("/v1"), KEY, &png()]);
     let output =
-        client.env("PYTHONPATH", installed("openai-python")).env("no_proxy", "127.0.0.1").output().unwrap();
+        client.env("PYTHONPATH", installed("model-sdks")).env("no_proxy", "127.0.0.1").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
     let got: Value = serde_json::from_slice(&output.stdout).unwrap();

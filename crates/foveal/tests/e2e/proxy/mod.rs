@@ -10,4 +10,5 @@ mod rig;
 mod screens;
 mod steering;
 mod streams;
+mod vendors;
 mod wire;

@@ -41,9 +41,12 @@ pub fn picture_in(body: &[u8]) -> RgbImage {
     image::load_from_memory(&file_in(body)).unwrap().into_rgb8()
 }
 
-/// The points of a grid, in thousandths, that have both a glow around them and a marker on them.
 pub fn heat_in(body: &[u8]) -> Vec<[u32; 2]> {
-    let picture = picture_in(body);
+    heat_on(&picture_in(body))
+}
+
+/// The points of a grid, in thousandths, that have both a glow around them and a marker on them.
+pub fn heat_on(picture: &RgbImage) -> Vec<[u32; 2]> {
     let grid = [250, 500, 750];
     let is_hot = |&[x, y]: &[u32; 2]| {
         let (x, y) = (x * picture.width() / 1000, y * picture.height() / 1000);

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-# Converts a SmolVLM (Idefics3) safetensors checkpoint into the two GGUF files llama.cpp loads:
-# the llama text model and the vision projector (mmproj). Needs gguf, numpy and safetensors, not torch.
-# Usage: smolvlm_to_gguf.py CHECKPOINT_DIR TEXT.gguf MMPROJ.gguf [--image-edge PIXELS]
+# Converts a SmolLM2 or SmolVLM checkpoint into the GGUF files that llama.cpp loads: the text model, and for
+# SmolVLM the vision projector (mmproj). It needs gguf, numpy and safetensors, not torch.
+# Usage: smol_to_gguf.py CHECKPOINT_DIR TEXT.gguf [MMPROJ.gguf] [--image-edge PIXELS]
 
 import argparse
 import json
@@ -83,7 +83,7 @@ def add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, vocab_size: int) ->
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(ids, key=ids.__getitem__))
     writer.add_token_types(kinds)
-    writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
+    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(ids[settings["bos_token"]])
     writer.add_eos_token_id(ids[settings["eos_token"]])
     writer.add_unk_token_id(ids[settings["unk_token"]])
@@ -93,7 +93,9 @@ def add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, vocab_size: int) ->
 
 
 def write_text_model(path: Path, checkpoint: Path, tensors: dict[str, Tensor]) -> None:
-    text = read_json(checkpoint / "config.json")["text_config"]
+    config = read_json(checkpoint / "config.json")
+    text = config.get("text_config", config)
+    text.setdefault("head_dim", text["hidden_size"] // text["num_attention_heads"])
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, text["num_hidden_layers"])
     with gguf_file(path, "llama") as writer:
         writer.add_vocab_size(text["vocab_size"])
@@ -143,10 +145,10 @@ def write_projector(path: Path, checkpoint: Path, tensors: dict[str, Tensor], ed
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Convert a SmolVLM checkpoint to GGUF.")
+    parser = argparse.ArgumentParser(description="Convert a SmolLM2 or SmolVLM checkpoint to GGUF.")
     parser.add_argument("checkpoint", type=Path, help="folder with model.safetensors and its JSON")
     parser.add_argument("text_model", type=Path, help="text model GGUF to write")
-    parser.add_argument("projector", type=Path, help="mmproj GGUF to write")
+    parser.add_argument("projector", type=Path, nargs="?", help="mmproj GGUF to write")
     parser.add_argument(
         "--image-edge",
         type=int,
@@ -160,7 +162,8 @@ def main() -> None:
         parser.error(f"{weights} does not exist")
     tensors = read_tensors(weights)
     write_text_model(args.text_model, args.checkpoint, tensors)
-    write_projector(args.projector, args.checkpoint, tensors, args.image_edge)
+    if args.projector:
+        write_projector(args.projector, args.checkpoint, tensors, args.image_edge)
 
 
 if __name__ == "__main__":

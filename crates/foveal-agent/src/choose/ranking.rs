@@ -1,0 +1,88 @@
+//! Ranks a screen's lines by the goal, and cuts a long screen into pages.
+
+use std::collections::HashSet;
+
+use super::screen::{Kind, Line};
+
+/// Shorter words, such as "a" and "to", are in every sentence.
+const SHORTEST_WORD: usize = 3;
+
+pub fn words_of(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// What the user wants: the goal, and any hints.
+pub struct Wish {
+    text: String,
+    words: Vec<String>,
+}
+
+impl Wish {
+    pub fn new(text: String) -> Self {
+        Self { words: words_of(&text), text }
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        let words = words_of(text);
+        words.len() > 2 && self.words.starts_with(&words[..words.len() - 1])
+    }
+
+    /// Returns the place, in words, at which it has all of this text.
+    pub fn place_of(&self, text: &str) -> Option<usize> {
+        let words = words_of(text);
+        self.words.windows(words.len().max(1)).position(|it| it == words)
+    }
+
+    /// Whether it has this text in quotes, letter for letter.
+    pub fn quotes(&self, text: &str) -> bool {
+        [('"', '"'), ('\'', '\''), ('“', '”')]
+            .iter()
+            .any(|(open, close)| self.text.contains(&format!("{open}{text}{close}")))
+    }
+
+    /// Returns how many of the text's words it has, with a word's start counting as the word.
+    pub fn shared_words(&self, text: &str) -> usize {
+        let is_shared = |word: &&String| {
+            let is_long = |it: &str| it.len() >= SHORTEST_WORD || it.starts_with(char::is_numeric);
+            is_long(word)
+                && self.words.iter().any(|own| {
+                    own == *word
+                        || (word.len().min(own.len()) > SHORTEST_WORD
+                            && (word.starts_with(own) || own.starts_with(*word)))
+                })
+        };
+        HashSet::<&String>::from_iter(words_of(text).iter().filter(is_shared)).len()
+    }
+
+    fn rank(&self, line: &Line, is_new: bool) -> i32 {
+        let is_named = self.place_of(&line.label).is_some();
+        let by_kind = match line.kind {
+            Kind::Field | Kind::List | Kind::Button | Kind::Checkbox | Kind::Radio => 2,
+            Kind::Text => 0,
+            _ => 1,
+        };
+        let facts =
+            [(line.is_in_front, 20), (is_named, 6), (is_new, 2), (line.is_in_view, 2), (line.is_aside, -2)];
+        by_kind
+            + 4 * self.shared_words(&line.name).min(3) as i32
+            + facts.iter().filter(|it| it.0).map(|it| it.1).sum::<i32>()
+    }
+
+    /// Returns the lines in pages of about `size` characters, the best page first and each in reading order.
+    pub fn pages(&self, lines: Vec<Line>, is_new: impl Fn(&Line) -> bool, size: usize) -> Vec<Vec<Line>> {
+        let mut ranked = Vec::from_iter(lines.into_iter().enumerate());
+        ranked.sort_by_cached_key(|(_, line)| -self.rank(line, is_new(line)));
+        let (mut pages, mut used) = (vec![Vec::new()], 0);
+        for (at, line) in ranked {
+            let length = line.written().len();
+            if used > 0 && used + length > size {
+                pages.push(Vec::new());
+                used = 0;
+            }
+            used += length;
+            pages.last_mut().into_iter().for_each(|page| page.push((at, line.clone())));
+        }
+        pages.iter_mut().for_each(|page| page.sort_by_key(|it| it.0));
+        pages.into_iter().map(|page| page.into_iter().map(|it| it.1).collect()).collect()
+    }
+}

@@ -1,0 +1,7 @@
+//! Gemini's generateContent API.
+
+mod reply;
+mod request;
+
+pub(crate) use reply::add_event;
+pub(crate) use request::body;
