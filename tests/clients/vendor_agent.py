@@ -37,7 +37,7 @@ def with_gemini(url, model, png):
     from google import genai
     from google.genai import types
 
-    client = genai.Client(api_key="key", http_options={"base_url": url})
+    client = genai.Client(api_key="key", http_options={"base_url": url, "api_version": "v1beta"})
     picture = {"inline_data": {"mime_type": "image/png", "data": base64.b64decode(png)}}
     contents = [types.Content(role="user", parts=[picture])]
     for _ in range(3):

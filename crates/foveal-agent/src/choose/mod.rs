@@ -6,6 +6,7 @@
 mod offers;
 mod ranking;
 mod screen;
+mod suggestion;
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,6 +22,7 @@ use serde_json::json;
 use offers::{Effect, Offer};
 use ranking::Wish;
 use screen::{Kind, Line};
+use suggestion::Situation;
 
 use crate::observer::Observation;
 use crate::prompt::{Feedback, Prompt, PromptContext, instructions, tokens};
@@ -119,7 +121,7 @@ impl Chooser {
             "Goal: {}\n{said}Screen:\n{}Done so far:{story}\n{notices}{}",
             self.goal,
             seen.text,
-            self.still_named(&wish, &lines)
+            self.suggestion(&wish, &lines)
         );
         let takes_grammars = match self.takes_grammars {
             Some(known) => known,
@@ -213,36 +215,11 @@ impl Chooser {
         }
     }
 
-    /// Returns a line with the controls that the goal names and that the model has not used, in the goal's order.
-    fn still_named(&self, wish: &Wish, lines: &[Line]) -> String {
-        let is_unused = |line: &&Line| {
-            self.offers.iter().any(|it| it.subject == line.name)
-                && self.taken.iter().all(|it| it.offer.subject != line.name || it.has_failed)
-        };
-        let is_quoted_otherwise = |line: &Line| {
-            !wish.quotes(&line.label)
-                && lines.iter().any(|it| {
-                    wish.quotes(&it.label) && ranking::words_of(&it.label) == ranking::words_of(&line.label)
-                })
-        };
-        let place = |line: &Line| match line.options.first() {
-            Some(option) => wish.place_of(option).filter(|_| *option != line.value),
-            None if line.label.is_empty() => wish.place_of(&line.name),
-            None => wish
-                .place_of(&line.label)
-                .filter(|_| line.context.is_empty() || wish.shared_words(&line.context) > 0),
-        };
-        let mut named = Vec::from_iter(
-            lines
-                .iter()
-                .filter(is_unused)
-                .filter(|it| !is_quoted_otherwise(it))
-                .filter_map(|it| Some((place(it)?, it))),
-        );
-        // A form is filled in before it is sent, whatever the order of the goal's words.
-        named.sort_by_key(|(place, line)| (!line.is_in_front, line.kind == Kind::Button, *place));
-        let names = Vec::from_iter(named.iter().map(|it| quoted(&it.1.name))).join(", ");
-        format!("Left to use: {}", if names.is_empty() { "none by name" } else { &names })
+    fn suggestion(&self, wish: &Wish, lines: &[Line]) -> String {
+        let done =
+            self.taken.iter().filter(|it| !it.has_failed && it.offer.effect != Effect::NextPage).collect();
+        let likeliest = Situation { wish, lines, offers: &self.offers, done }.likeliest();
+        likeliest.map(|it| format!("Perhaps: {}", it.words)).unwrap_or_default()
     }
 
     fn offers_for(
@@ -266,9 +243,20 @@ impl Chooser {
                         && !(it.has_failed && !it.text.is_empty())
                 })
         };
-        let mut offers = Vec::from_iter(
-            lines.iter().filter(|it| !is_spent(it)).flat_map(|it| Offer::all_for(it, context.is_a_page)),
-        );
+        // A hover may have opened nothing, and a click in a field has only prepared for typing.
+        let was_only_approached = |offer: &Offer| {
+            let is_an_approach = |it: &Offer| {
+                it.step_name() == Some("hover") || (it.kind == Kind::Field && it.step_name() == Some("click"))
+            };
+            last.is_some_and(|it| {
+                it.offer.subject == offer.subject && it.offer != *offer && is_an_approach(&it.offer)
+            })
+        };
+        let mut offers = Vec::from_iter(lines.iter().flat_map(|line| {
+            Offer::all_for(line, context.is_a_page)
+                .into_iter()
+                .filter(|it| !is_spent(line) || was_only_approached(it))
+        }));
         let has_typed = last.is_some_and(|it| it.offer.step_name() == Some("type"));
         let may_hide_more = self.page + 1 == pages && (!context.is_a_page || pages > 1);
         let others = [

@@ -22,12 +22,14 @@ pub struct Offer {
     pub words: String,
     /// The name of its control, or else its words.
     pub subject: String,
+    /// The kind of its control, or else `Text`.
+    pub kind: Kind,
     pub effect: Effect,
 }
 
 impl Offer {
     pub fn plain(words: &str, effect: Effect) -> Self {
-        Self { words: words.into(), subject: words.into(), effect }
+        Self { words: words.into(), subject: words.into(), kind: Kind::Text, effect }
     }
 
     pub fn step(words: &str, step: Value) -> Self {
@@ -40,6 +42,7 @@ impl Offer {
         let offer = |words: String, step: Value, text_key| Self {
             words,
             subject: line.name.clone(),
+            kind: line.kind,
             effect: Effect::Step(step, text_key),
         };
         let click = |verb: &str| offer(format!("{verb} {name}"), json!({"click": {"id": id}}), None);
@@ -54,7 +57,9 @@ impl Offer {
             Kind::Text => Vec::new(),
             Kind::Radio if line.is_on => Vec::new(),
             Kind::Checkbox | Kind::Radio => vec![click(if line.is_on { "uncheck" } else { "check" })],
-            Kind::Field => vec![offer(format!("type {name}"), json!({"type": {"id": id}}), Some("text"))],
+            Kind::Field => {
+                vec![offer(format!("type {name}"), json!({"type": {"id": id}}), Some("text")), click("click")]
+            }
             Kind::Slider => {
                 vec![offer(format!("type {name}"), json!({"set-value": {"id": id}}), Some("value"))]
             }
@@ -67,6 +72,10 @@ impl Offer {
                 click("click"),
                 offer(format!("open {name}"), json!({"click": {"id": id, "double": true}}), None),
             ],
+            // A click on such an item may choose it, and close the menu.
+            Kind::MenuItem if is_a_page && line.is_expanded == Some(false) => {
+                vec![offer(format!("open {name}"), json!({"hover": {"id": id}}), None), click("click")]
+            }
             _ => vec![click("click")],
         }
     }

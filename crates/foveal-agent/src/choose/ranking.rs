@@ -7,6 +7,11 @@ use super::screen::{Kind, Line};
 /// Shorter words, such as "a" and "to", are in every sentence.
 const SHORTEST_WORD: usize = 3;
 
+/// The `t` is that of "don't".
+const NEGATIONS: [&str; 6] = ["not", "no", "t", "never", "except", "without"];
+/// In words.
+const REACH_OF_A_NEGATION: usize = 2;
+
 pub fn words_of(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
 }
@@ -38,6 +43,30 @@ impl Wish {
         [('"', '"'), ('\'', '\''), ('“', '”')]
             .iter()
             .any(|(open, close)| self.text.contains(&format!("{open}{text}{close}")))
+    }
+
+    pub fn quotations(&self) -> impl Iterator<Item = &str> {
+        self.text.split(['"', '“', '”']).skip(1).step_by(2).filter(|it| !it.trim().is_empty())
+    }
+
+    /// Whether it can mean this name. A very short one is also a word of any sentence, unless the letter case agrees.
+    pub fn may_spell(&self, name: &str) -> bool {
+        name.chars().count() >= SHORTEST_WORD
+            || name.is_empty()
+            || self.text.split(|c: char| !c.is_alphanumeric()).any(|it| it == name)
+            || self.quotations().any(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether one of its words says enough by itself to pick a control.
+    pub fn is_telling(&self, word: &str) -> bool {
+        word.chars().count() > SHORTEST_WORD || word.starts_with(char::is_numeric)
+    }
+
+    /// Whether the words just before this place say that it is not wanted.
+    pub fn is_denied(&self, place: usize) -> bool {
+        self.words[place.saturating_sub(REACH_OF_A_NEGATION)..place]
+            .iter()
+            .any(|it| NEGATIONS.contains(&it.as_str()))
     }
 
     /// Returns how many of the text's words it has, with a word's start counting as the word.

@@ -45,11 +45,18 @@ pub struct Line {
     pub is_in_view: bool,
     /// It is in a page's header, footer or navigation.
     pub is_aside: bool,
+    /// It is a field that is filled by picking, and not by typing.
+    pub is_a_picker: bool,
     /// A list's options, if they are known.
     pub options: Vec<String>,
 }
 
 impl Line {
+    /// Returns its name without what tells it from its equals.
+    pub fn own_name(&self) -> &str {
+        if self.label.is_empty() { &self.name } else { &self.label }
+    }
+
     pub fn written(&self) -> String {
         let kind = match self.kind {
             Kind::Text => return format!("text {}", quoted(&self.label)),
@@ -178,6 +185,7 @@ impl<'a> Reader<'a> {
                 is_in_front: around.is_in_front,
                 is_in_view: element.b[1] + element.b[3] > 0 && element.b[1] < self.view_bottom,
                 is_aside: around.is_aside,
+                is_a_picker: element.r == Role::Input && kind == Kind::Button,
                 options: Vec::new(),
             });
         }

@@ -64,6 +64,10 @@ fn translate_for_a_page(input: &mut Input, name: &str, given: &Value) -> Result<
             url => input.add("open", json!({"url": url})),
         },
         "list_tabs" | "switch_tab" => input.call.wanted = Wanted::Tabs,
+        "new_tab" => {
+            input.add("open", json!({"url": "about:blank", "new_tab": true}));
+            (input.call.wanted, input.tab) = (Wanted::Tabs, None);
+        }
         "close_tab" => {
             input.add("tab", json!({"id": tab(given)?, "close": true}));
             (input.call.wanted, input.tab) = (Wanted::Tabs, None);

@@ -75,7 +75,7 @@ function flagFor(state, on, off) {
 /** @param {Element} element */
 export function ariaStates(element) {
   const selected = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
-  return flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded, EXPANDED, COLLAPSED);
+  return flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded ?? submenuState(element), EXPANDED, COLLAPSED);
 }
 
 /** @param {HTMLInputElement} input */
@@ -205,4 +205,11 @@ export function wrapperOf(input) {
     if (width > 20 && isOutlined(element)) return element === input ? null : element;
   }
   return null;
+}
+
+/** Says whether a menu item's submenu is open, where the item only says that it has one. @param {Element} element */
+function submenuState(element) {
+  if (element.role !== "menuitem" || !["true", "menu"].includes(element.ariaHasPopup ?? "")) return null;
+  const submenu = element.querySelector("[role=menu]") ?? element.nextElementSibling;
+  return submenu?.role === "menu" ? String(submenu.checkVisibility({ visibilityProperty: true })) : null;
 }

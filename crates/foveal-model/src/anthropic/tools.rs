@@ -30,7 +30,7 @@ pub fn for_screen(screen: Screen, model: &str, version: Option<(u32, u32)>) -> V
             tool
         }
         _ if screen.is_a_page => {
-            json!({"type": "browser_toolset_20260801", "configs": {"hold_key": off, "new_tab": off}})
+            json!({"type": "browser_toolset_20260801", "configs": {"hold_key": off}})
         }
         _ => json!({"type": "computer_toolset_20260801", "configs": {"hold_key": off}}),
     }

@@ -25,6 +25,12 @@ fn last_content(body: &Value) -> &Value {
     &messages_in(body).last().unwrap()["content"]
 }
 
+/// The first ref that the results have given to an element with these words.
+fn reference(body: &Value, words: &str) -> String {
+    let text = body.to_string().replace("\\\"", "\"");
+    text.split_once(&format!("] {words}")).unwrap().0.rsplit_once('[').unwrap().1.into()
+}
+
 fn has_seen(session: &Session, event: &str) -> bool {
     session.site.requests().iter().any(|it| it.target.replace("%20", " ").contains(event))
 }
@@ -37,26 +43,31 @@ fn anthropics_browser_toolset_fills_a_form_and_the_run_replays() {
             ("triple_click", json!({"target": at(120, 100)})),
             ("type", json!({"text": "Ada"})),
             ("zoom", json!({"region": [100, 380, 300, 420]})),
-            ("find", json!({"query": "the send button"})),
+            ("find", json!({"query": "the send button and the name"})),
         ]),
-        2 => {
-            let found = last_content(body)[3]["content"][0]["text"].as_str().unwrap();
-            let before = found.split_once("] button \"Send\"").unwrap().0;
-            calling([
-                ("left_click", json!({"target": {"type": "ref", "ref": before.rsplit_once('[').unwrap().1}})),
-                ("left_mouse_down", json!({"target": at(150, 400)})),
-                ("left_mouse_up", json!({"target": at(250, 400)})),
-                ("left_click", json!({"target": at(120, 490)})),
-                ("list_tabs", json!({})),
-            ])
-        }
+        2 => calling([
+            ("left_click", json!({"target": {"type": "ref", "ref": reference(body, "button \"Send\"")}})),
+            ("left_mouse_down", json!({"target": at(150, 400)})),
+            ("left_mouse_up", json!({"target": at(250, 400)})),
+            ("left_click", json!({"target": at(120, 490)})),
+            ("list_tabs", json!({})),
+        ]),
         3 => calling([("left_click", json!({"target": at(5000, 5)})), ("key", json!({"text": "Return"}))]),
+        4 => calling([
+            ("new_tab", json!({})),
+            (
+                "form_input",
+                json!({"tab_id": "1", "target": {"type": "ref", "ref": reference(body, "input \"Name\"")}, "value": "Eve"}),
+            ),
+            ("read_page", json!({"filter": "interactive"})),
+            ("close_tab", json!({"tab_id": "3"})),
+        ]),
         _ => saying("It is sent."),
     });
     let reply = run_with(&session, &claude, &on_the_form(&session));
     assert_eq!(
         (&reply["answer"], &reply["usage"]),
-        (&json!("It is sent."), &json!({"input": 2000, "output": 200, "cached": 1600}))
+        (&json!("It is sent."), &json!({"input": 2500, "output": 250, "cached": 2000}))
     );
     assert!(has_seen(&session, "sent Ada") && has_seen(&session, "drawn 10 false"));
 
@@ -84,6 +95,8 @@ fn anthropics_browser_toolset_fills_a_form_and_the_run_replays() {
         json!([{"type": "text", "text": "Not executed: an earlier action in this turn failed."}])
     );
     assert_eq!(turns(&session, "run")[2]["results"][1], json!({"ok": false, "skipped": true}));
+    let results = last_content(&bodies[4]);
+    assert!(results[2].to_string().contains("Eve") && results[3]["is_error"] == false, "{}", results[2]);
     assert_eq!(session.ok("replay run")["status"], "passed");
 }
 
