@@ -83,7 +83,9 @@ def add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, vocab_size: int) ->
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(ids, key=ids.__getitem__))
     writer.add_token_types(kinds)
-    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
+    writer.add_token_merges(
+        [pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]]
+    )
     writer.add_bos_token_id(ids[settings["bos_token"]])
     writer.add_eos_token_id(ids[settings["eos_token"]])
     writer.add_unk_token_id(ids[settings["unk_token"]])

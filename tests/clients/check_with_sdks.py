@@ -54,7 +54,10 @@ def anthropic_checks():
     from anthropic.types.beta import message_create_params as beta_params
 
     def check(exchange):
-        require(exchange["request"], (beta_params if exchange["is_beta"] else message_create_params).MessageCreateParamsStreaming)
+        require(
+            exchange["request"],
+            (beta_params if exchange["is_beta"] else message_create_params).MessageCreateParamsStreaming,
+        )
 
     return check, RawMessageStreamEvent
 
@@ -92,7 +95,12 @@ def ollama_checks():
 
 
 def main(api, file):
-    checks = {"anthropic": anthropic_checks, "responses": responses_checks, "gemini": gemini_checks, "ollama": ollama_checks}
+    checks = {
+        "anthropic": anthropic_checks,
+        "responses": responses_checks,
+        "gemini": gemini_checks,
+        "ollama": ollama_checks,
+    }
     check_request, event_type = checks[api]()
     event_adapter = pydantic.TypeAdapter(event_type)
     with open(file) as opened:

@@ -16,7 +16,11 @@ def with_anthropic(url, model, png):
     for _ in range(3):
         with client.messages.stream(model=model, max_tokens=99, messages=messages) as stream:
             content = stream.get_final_message().content
-        results = [{"type": "tool_result", "tool_use_id": it.id, "content": [picture]} for it in content if it.type == "tool_use"]
+        results = [
+            {"type": "tool_result", "tool_use_id": it.id, "content": [picture]}
+            for it in content
+            if it.type == "tool_use"
+        ]
         messages += [{"role": "assistant", "content": content}, {"role": "user", "content": results}]
 
 
@@ -30,7 +34,11 @@ def with_responses(url, model, png):
         output = list(client.responses.create(model=model, input=items, stream=True))[-1].response.output
         screenshot = {"type": "computer_screenshot", "image_url": picture}
         items += output
-        items += [{"type": "computer_call_output", "call_id": it.call_id, "output": screenshot} for it in output if it.type == "computer_call"]
+        items += [
+            {"type": "computer_call_output", "call_id": it.call_id, "output": screenshot}
+            for it in output
+            if it.type == "computer_call"
+        ]
 
 
 def with_gemini(url, model, png):
@@ -43,7 +51,11 @@ def with_gemini(url, model, png):
     for _ in range(3):
         chunks = client.models.generate_content_stream(model=model, contents=contents)
         parts = [part for chunk in chunks for part in chunk.candidates[0].content.parts]
-        results = [{"function_response": {"name": it.function_call.name, "response": {}, "parts": [picture]}} for it in parts if it.function_call]
+        results = [
+            {"function_response": {"name": it.function_call.name, "response": {}, "parts": [picture]}}
+            for it in parts
+            if it.function_call
+        ]
         contents += [types.Content(role="model", parts=parts), types.Content(role="user", parts=results)]
 
 

@@ -41,7 +41,14 @@ for (const task of tasks) if (!existsSync(join(PAGES, `${task}.html`))) fail(`th
 
 /** Only `sight` has focus, and `tree` and `choose` have no heat either. */
 const variants = (mode === "sight" ? [true, false] : [undefined]).flatMap((focus) =>
-  (["tree", "choose"].includes(mode) ? [undefined] : [false, true]).map((heat) => ({ focus, heat, wins: 0, turns: 0, tokens: 0, uncached: 0 })),
+  (["tree", "choose"].includes(mode) ? [undefined] : [false, true]).map((heat) => ({
+    focus,
+    heat,
+    wins: 0,
+    turns: 0,
+    tokens: 0,
+    uncached: 0,
+  })),
 );
 
 /** @type {(...words: string[]) => any} */
@@ -84,7 +91,9 @@ for (const task of tasks) {
 }
 
 const episodes = tasks.length * seeds;
-console.log(`| focus | heat | success | mean turns | mean tokens${isEstimated ? " (estimated)" : ""} | uncached input for a turn |`);
+console.log(
+  `| focus | heat | success | mean turns | mean tokens${isEstimated ? " (estimated)" : ""} | uncached input for a turn |`,
+);
 console.log("| --- | --- | --- | --- | --- | --- |");
 for (const { focus, heat, wins, turns, tokens, uncached } of variants) {
   const means = `${(turns / episodes).toFixed(1)} | ${Math.round(tokens / episodes)} | ${Math.round(uncached / turns)}`;

@@ -194,8 +194,11 @@ impl Chooser {
             .as_array()
             .and_then(|it| text(it.first()?))
             .map(|it| format!("it said {}", quoted(&it)));
+        // Only the hint for a value is of use, since the others speak of flags.
+        let advice = text(&result["error"]["hint"]).filter(|_| result["error"]["code"] == "bad_input");
+        let advice = advice.map(|it| format!("; {it}")).unwrap_or_default();
         let outcome = [
-            text(&result["error"]["message"]).map(|why| format!("failed: {why}")),
+            text(&result["error"]["message"]).map(|why| format!("failed: {why}{advice}")),
             messages,
             changes["url"].is_string().then(|| "a new page opened".into()),
             (changes["overlay"] == "none").then(|| "it closed".into()),

@@ -103,6 +103,7 @@ fn kind_of(element: &ElementView) -> Option<Kind> {
         Role::Tab => Kind::Tab,
         Role::Menuitem => Kind::MenuItem,
         Role::Option => Kind::Item,
+        Role::Img if !element.c.is_empty() => Kind::Text,
         Role::Row | Role::Cell | Role::Other | Role::Img if is_pressable => Kind::Item,
         // Nothing tells whether words that were read from pixels take a click.
         Role::Txt if element.ocr == Some(true) => Kind::Item,
@@ -220,11 +221,11 @@ pub fn lines_of(read: &ReadResult, view_bottom: i64) -> Vec<Line> {
     read.elements.iter().filter(|it| !inner.contains(&it.i)).for_each(|it| reader.add(it, Around::default()));
     let mut lines = reader.lines;
     // A label is said by its control.
-    let labels = Vec::from_iter(
-        lines
-            .windows(2)
-            .map(|it| it[0].kind == Kind::Text && it[1].kind != Kind::Text && it[0].label == it[1].label),
-    );
+    let labels = Vec::from_iter(lines.windows(2).map(|it| {
+        it[0].label == it[1].label
+            && it[1].kind != Kind::Text
+            && (it[0].kind == Kind::Text || (it[0].kind == Kind::Item && it[1].kind == Kind::Field))
+    }));
     let mut is_a_label = labels.into_iter();
     lines.retain(|_| is_a_label.next() != Some(true));
     tell_apart(&mut lines);

@@ -97,8 +97,10 @@ impl<'a> Situation<'a> {
         );
         let seeks_a_name =
             self.missing_quotes().next().is_some() && self.lines.iter().all(|it| it.kind != Kind::Field);
-        let is_by_chance =
-            |line: &Line| quoted_kinds.contains(&line.kind) || (seeks_a_name && line.kind == Kind::Link);
+        let is_by_chance = |line: &Line| {
+            quoted_kinds.contains(&line.kind)
+                || (seeks_a_name && line.kind == Kind::Link && !line.label.starts_with(char::is_uppercase))
+        };
         named.retain(|(place, line)| {
             !self.wish.is_denied(*place) && (self.wish.quotes(&line.label) || !is_by_chance(line))
         });
@@ -118,14 +120,16 @@ impl<'a> Situation<'a> {
             .filter(|_| is_new && is_its_row && self.wish.may_spell(&line.label))
     }
 
-    /// Returns an empty field, if the goal has a value that is not on the screen, or if the form would else be sent empty.
+    /// Returns an empty field, if the goal has a value that is not on the screen, if the form would else be sent empty, or if
+    /// the form has been begun and the goal speaks of that field too.
     fn field_for_a_value(&self, would_send: bool) -> Option<&'a Line> {
         let has_a_value =
             self.missing_quotes().any(|quote| self.lines.iter().all(|it| !it.label.contains(quote)));
         let is_bare = would_send && self.done.is_empty() && self.wish.quotations().next().is_none();
         let mut empty =
             self.unused().filter(|it| it.kind == Kind::Field && it.value.is_empty() && !it.is_aside);
-        empty.next().filter(|_| has_a_value || is_bare)
+        let has_begun = self.done.iter().any(|it| it.offer.kind == Kind::Field);
+        empty.find(|it| has_a_value || is_bare || (has_begun && self.wish.shared_words(&it.label) > 0))
     }
 
     /// Returns the first button after a control that has been filled, unless one has been pressed since.

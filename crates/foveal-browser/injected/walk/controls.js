@@ -75,7 +75,10 @@ function flagFor(state, on, off) {
 /** @param {Element} element */
 export function ariaStates(element) {
   const selected = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
-  return flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded ?? submenuState(element), EXPANDED, COLLAPSED);
+  return (
+    flagFor(selected, SELECTED, UNSELECTED) |
+    flagFor(element.ariaExpanded ?? submenuState(element), EXPANDED, COLLAPSED)
+  );
 }
 
 /** @param {HTMLInputElement} input */

@@ -53,7 +53,7 @@ fn blocks(body: &Value) -> Vec<&Value> {
 
 fn validation_error(seen: &Received) -> Option<&'static str> {
     let (body, blocks) = (&seen.body, blocks(&seen.body));
-    let known = ["model", "stream", "max_tokens", "messages", "system", "tools", "temperature"];
+    let known = ["model", "stream", "max_tokens", "messages", "system", "tools", "temperature", "thinking"];
     let turns = || items(&body["messages"]).iter().map(|it| items(&it["content"]));
     let is_late = |it: &[Value]| it[0]["type"] != "tool_result" && it[1]["type"] == "tool_result";
     let objections = [
@@ -68,7 +68,14 @@ fn validation_error(seen: &Received) -> Option<&'static str> {
             blocks.iter().any(|it| it["text"].as_str().is_some_and(|it| it.trim().is_empty())),
             "text must be non-empty",
         ),
-        (blocks.iter().any(|it| it["type"] == "thinking"), "Invalid signature in thinking block"),
+        (
+            blocks.iter().any(|it| it["type"] == "thinking" && it["signature"] != "s"),
+            "Invalid signature in thinking block",
+        ),
+        (
+            body["thinking"].get("block_binding").is_some() && seen.header("anthropic-beta").is_none(),
+            "it is in beta",
+        ),
         (
             blocks.iter().any(|it| it["type"] == "tool_use" && !it["input"].is_object()),
             "input: should be an object",
@@ -95,7 +102,7 @@ async fn claude(replies: impl Into<Vec<Reply>>, flags: &str) -> (Mock, Model) {
 }
 
 #[tokio::test]
-async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
+async fn thinking_text_and_calls_are_read_and_go_back_unchanged() {
     let thought = [
         json!({"type": "thinking_delta", "thinking": "Hm"}),
         json!({"type": "signature_delta", "signature": "s"}),
@@ -116,7 +123,7 @@ async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
     assert_eq!(answer.calls, [call("a", "look", "{\"x\": 1}"), call("b", "look", "{}")]);
     assert_eq!(
         (answer.end, answer.usage),
-        (End::Complete, Some(Usage { input: 100, output: 25, cached: 0 }))
+        (End::Complete, Some(Usage { input: 100, output: 25, cached: 90 }))
     );
 
     let failed = Message::ToolResult { id: "b".into(), parts: Vec::new(), is_error: true };
@@ -143,7 +150,12 @@ async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
         (&body["system"], &body["tools"][0]["input_schema"]),
         (&json!("Be brief"), &json!({"type": "object"}))
     );
-    assert_eq!(body["messages"][1]["content"][1]["input"], json!({"x": 1}));
+    assert_eq!(body["messages"][1]["content"][2]["input"], json!({"x": 1}));
+    assert_eq!(
+        body["messages"][1]["content"][0],
+        json!({"type": "thinking", "thinking": "Hm", "signature": "s"})
+    );
+    assert_eq!(body["thinking"]["block_binding"]["prefix_mismatch_behavior"], "drop_block");
     let results = &body["messages"][2]["content"];
     assert_eq!(results[0]["content"][0]["source"]["media_type"], "image/png");
     assert_eq!((&results[1]["is_error"], &results[2]["text"]), (&json!(true), &json!("So?")));

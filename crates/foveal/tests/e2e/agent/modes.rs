@@ -101,8 +101,8 @@ fn a_point_in_a_focused_picture_lands_right_in_each_convention() {
 fn tree_mode_sends_no_picture_and_its_history_is_bounded() {
     let session = Session::new();
     let model = ScriptedModel::with(|number, asked| match number {
-        ..=45 => plan(json!([{"click": {"id": asked.id("Count", 0)}}])),
-        _ => done("45"),
+        ..=49 => plan(json!([{"click": {"id": asked.id("Count", 0)}}])),
+        _ => done("49"),
     });
     let page = "<button onclick='shown.textContent = ++window.count'>Count</button><p id=shown></p><script>count = 0</script>";
     run(
@@ -110,10 +110,13 @@ fn tree_mode_sends_no_picture_and_its_history_is_bounded() {
         &model,
         &format!("'Count up' --mode tree --max-turns 50 --url {} --out run", session.site.page("/", page)),
     );
-    assert_eq!(session.eval("count"), 45);
+    assert_eq!(session.eval("count"), 49);
     let asked = model.asked();
     assert!(asked.iter().all(|it| it.pictures().is_empty()));
-    assert_eq!(asked[45].text().len(), asked[42].text().len());
+    // Turns are summed up 11 at a time, and in between each request begins as the one before did.
+    let lengths = [38, 49].map(|at| asked[at].text().len());
+    assert!(lengths[1] - lengths[0] < 50, "{lengths:?}");
+    assert_eq!(asked[44].messages()[..20], asked[45].messages()[..20]);
     assert!(asked[45].latest().contains(" 45\n"));
     assert!(session.path("run/run.gif").exists() && !session.path("run/turn_0001.png").exists());
 }
@@ -265,32 +268,31 @@ fn the_evaluation_goes_by_the_tasks_own_reward() {
     assert_eq!(
         rows,
         [
-            "| on | off | 1 of 1 | 1.0 | 550 |",
-            "| on | on | 0 of 1 | 1.0 | 550 |",
-            "| off | off | 0 of 1 | 1.0 | 550 |",
-            "| off | on | 0 of 1 | 1.0 | 550 |"
+            "| on | off | 1 of 1 | 1.0 | 550 | 500 |",
+            "| on | on | 0 of 1 | 1.0 | 550 | 500 |",
+            "| off | off | 0 of 1 | 1.0 | 550 | 500 |",
+            "| off | on | 0 of 1 | 1.0 | 550 | 500 |"
         ]
     );
     assert!(model.asked()[0].text().contains("Goal: Click the button."));
 }
 
 #[test]
-fn a_local_model_is_served_for_the_run_and_gets_pixels() {
+fn a_local_model_is_served_for_the_run_and_chooses() {
     let session = Session::with_own_browser();
     session.show("<p>Nothing here");
     let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/../foveal-model/tests/model/stand_in.py");
     std::fs::create_dir(session.path("bin")).unwrap();
     std::os::unix::fs::symlink(stand_in, session.path("bin/llama-server")).unwrap();
     std::fs::create_dir_all(session.path("home/own")).unwrap();
-    for name in ["model.gguf", "mmproj.gguf"] {
-        std::fs::write(session.path("home/own").join(name), "GGUF").unwrap();
-    }
+    std::fs::write(session.path("home/own/model.gguf"), "GGUF").unwrap();
     let path = format!("{}:{}", session.path("bin").display(), std::env::var("PATH").unwrap());
     let mut command = session.command("run Look --model local --model-dir home/own --max-turns 1 --out run");
     let outcome = Outcome::of(command.env("PATH", path));
     assert!(outcome.text.contains("status: max_turns"), "{}", outcome.text);
     let turn = &turns(&session, "run")[0];
-    assert_eq!((&turn["reply"], &turn["picture"]["height"]), (&json!("Standing in"), &json!(288)));
+    assert_eq!((&turn["reply"], &turn["picture"]), (&json!("Standing in"), &json!(null)));
+    assert!(file(&session, "run/run.json").contains("\"choose\""));
     assert!(session.processes().iter().all(|(_, line)| !line.contains("llama-server")));
 }
 

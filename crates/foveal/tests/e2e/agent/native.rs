@@ -97,6 +97,7 @@ fn anthropics_browser_toolset_fills_a_form_and_the_run_replays() {
     assert_eq!(turns(&session, "run")[2]["results"][1], json!({"ok": false, "skipped": true}));
     let results = last_content(&bodies[4]);
     assert!(results[2].to_string().contains("Eve") && results[3]["is_error"] == false, "{}", results[2]);
+    session.ok("close");
     assert_eq!(session.ok("replay run")["status"], "passed");
 }
 
