@@ -81,6 +81,9 @@ def main(apps, *flags):
         wins = 0
         for page, goal, route, check in JOBS:
             assert not holds(f"{url}/api/v1/{route}", check), f"{goal} needs no work"
+            # The last job may have left a form half filled.
+            if "leave-page" in foveal("open", f"{url}/{page}", "--timeout", "60"):
+                do("click --text Leave --exact")
             do(f"open {url}/{page} --timeout 60")
             run = json.loads(foveal("run", goal, "--max-turns", "8", "--quiet", "--format", "json", *flags))
             assert run.get("status") not in (None, "error"), run
