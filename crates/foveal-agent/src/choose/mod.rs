@@ -3,7 +3,9 @@
 //! A small model's time goes into the tokens that its server has not cached. So the instructions and the examples never
 //! change, and a turn's text has what changes least first.
 
+mod calendar;
 mod offers;
+mod permitted;
 mod ranking;
 mod screen;
 mod suggestion;
@@ -17,8 +19,8 @@ use foveal_core::text::{one_line, quoted, shortened};
 use foveal_model::{Answer, Image, Message, Model, Part, Request};
 use foveal_protocol::command::Command;
 use foveal_protocol::results::ActionResult;
-use serde_json::json;
 
+use calendar::{Date, time_of_day};
 use offers::{Effect, Offer};
 use ranking::Wish;
 use screen::{Kind, Line};
@@ -57,6 +59,7 @@ pub struct Chooser {
     taken: Vec<Taken>,
     /// Whether the last of them has yet to get its outcome.
     awaits_an_outcome: bool,
+    lines: Vec<Line>,
     offers: Vec<Offer>,
     screen: u64,
     page: usize,
@@ -78,6 +81,7 @@ impl Chooser {
             takes_grammars,
             taken,
             awaits_an_outcome,
+            lines: Vec::new(),
             offers,
             screen,
             page,
@@ -108,7 +112,7 @@ impl Chooser {
             });
             list.options.truncate(MOST_OPTIONS);
         }
-        self.offers = self.offers_for(&lines, pages, seen, context);
+        self.offers = self.offers_for(&wish, &lines, pages, seen, context);
         seen.text = String::from_iter(lines.iter().map(|it| written_with_options(it) + "\n"));
         if pages > 1 {
             seen.text += &format!("(page {} of {pages}: `more` shows the next)\n", self.page + 1);
@@ -123,6 +127,7 @@ impl Chooser {
             seen.text,
             self.suggestion(&wish, &lines)
         );
+        self.lines = lines;
         let takes_grammars = match self.takes_grammars {
             Some(known) => known,
             None => *self.takes_grammars.insert(model.takes_grammars().await),
@@ -158,8 +163,7 @@ impl Chooser {
 
     /// Returns the lines of the page to show, and how many pages there are.
     fn turn_to_a_page(&mut self, wish: &Wish, seen: &Observation) -> (Vec<Line>, usize) {
-        let mut lines = screen::lines_of(&seen.read, USUAL_HEIGHT);
-        lines.retain(|it| it.kind != Kind::Text || !wish.is(&it.label));
+        let lines = screen::lines_of(&seen.read, USUAL_HEIGHT, |text| wish.is(text));
         let mut hasher = DefaultHasher::new();
         lines.iter().for_each(|it| (it.kind, &it.name).hash(&mut hasher));
         self.screen = hasher.finish();
@@ -221,61 +225,10 @@ impl Chooser {
     fn suggestion(&self, wish: &Wish, lines: &[Line]) -> String {
         let done =
             self.taken.iter().filter(|it| !it.has_failed && it.offer.effect != Effect::NextPage).collect();
-        let likeliest = Situation { wish, lines, offers: &self.offers, done }.likeliest();
-        likeliest.map(|it| format!("Perhaps: {}", it.words)).unwrap_or_default()
-    }
-
-    fn offers_for(
-        &self,
-        lines: &[Line],
-        pages: usize,
-        seen: &Observation,
-        context: &PromptContext,
-    ) -> Vec<Offer> {
-        let last = self.taken.last();
-        let is_spent = |line: &Line| {
-            let toggles =
-                line.is_expanded.is_some() || !matches!(line.kind, Kind::Button | Kind::Link | Kind::Item);
-            let has_just_been_used =
-                last.is_some_and(|it| it.offer.subject == line.name && toggles && !it.has_failed);
-            // Only other text can make a field take what it has refused.
-            has_just_been_used
-                || self.taken.iter().any(|it| {
-                    it.offer.subject == line.name
-                        && it.screen == self.screen
-                        && !(it.has_failed && !it.text.is_empty())
-                })
-        };
-        // A hover may have opened nothing, and a click in a field has only prepared for typing.
-        let was_only_approached = |offer: &Offer| {
-            let is_an_approach = |it: &Offer| {
-                it.step_name() == Some("hover") || (it.kind == Kind::Field && it.step_name() == Some("click"))
-            };
-            last.is_some_and(|it| {
-                it.offer.subject == offer.subject && it.offer != *offer && is_an_approach(&it.offer)
-            })
-        };
-        let mut offers = Vec::from_iter(lines.iter().flat_map(|line| {
-            Offer::all_for(line, context.is_a_page)
-                .into_iter()
-                .filter(|it| !is_spent(line) || was_only_approached(it))
-        }));
-        let has_typed = last.is_some_and(|it| it.offer.step_name() == Some("type"));
-        let may_hide_more = self.page + 1 == pages && (!context.is_a_page || pages > 1);
-        let others = [
-            (has_typed, Offer::step("press Enter", json!({"press": {"keys": "Enter"}}))),
-            (seen.read.overlay.is_some(), Offer::step("press Escape", json!({"press": {"keys": "Escape"}}))),
-            (may_hide_more, Offer::step("scroll down", json!({"scroll": {"direction": "down"}}))),
-            (self.has_navigated, Offer::step("back", json!({"back": {}}))),
-            (last.is_some(), Offer::step("wait", json!({"sleep": {"ms": 1000}}))),
-        ];
-        let is_fresh =
-            |offer: &Offer| self.taken.iter().all(|it| it.offer != *offer || it.screen != self.screen);
-        offers.extend(others.into_iter().filter(|it| it.0 && is_fresh(&it.1)).map(|it| it.1));
-        offers.retain(|it| it.step_name().is_none_or(|name| context.only.permits(name)));
-        offers.extend((pages > 1).then(|| Offer::plain("more", Effect::NextPage)));
-        offers.extend([Offer::plain("done", Effect::Done), Offer::plain("give_up", Effect::GiveUp)]);
-        offers
+        let situation = Situation { wish, lines, offers: &self.offers, done };
+        let written =
+            |it: &Offer| format!("Perhaps: {}", it.written_with(situation.text_for(it).unwrap_or_default()));
+        situation.likeliest().map(written).unwrap_or_default()
     }
 
     pub fn read(&mut self, answer: &Answer) -> Result<Plan> {
@@ -292,7 +245,20 @@ impl Chooser {
             });
             self.awaits_an_outcome = true;
         }
-        Ok(offer.plan_with(text))
+        Ok(offer.plan_with(self.meant_by(offer, &text).unwrap_or(text)))
+    }
+
+    /// Returns what a text stands for: a date or a time as its field holds it, or all of a value that was shown in short.
+    fn meant_by(&self, offer: &Offer, text: &str) -> Option<String> {
+        let field = self.lines.iter().find(|it| it.kind == Kind::Field && it.name == offer.subject)?;
+        match field.subrole.as_str() {
+            "date" => Date::first_in(text).map(Date::written),
+            "time" => time_of_day(text),
+            // A page's text must not bring in a variable.
+            _ => Some(&self.lines.iter().find(|it| it.value == text)?.whole_value)
+                .filter(|it| !it.contains("${"))
+                .cloned(),
+        }
     }
 }
 

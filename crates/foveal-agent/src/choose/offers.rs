@@ -25,25 +25,53 @@ pub struct Offer {
     /// The kind of its control, or else `Text`.
     pub kind: Kind,
     pub effect: Effect,
+    /// The steps that follow its first.
+    pub further: Vec<Value>,
 }
 
 impl Offer {
     pub fn plain(words: &str, effect: Effect) -> Self {
-        Self { words: words.into(), subject: words.into(), kind: Kind::Text, effect }
+        Self { words: words.into(), subject: words.into(), kind: Kind::Text, effect, further: Vec::new() }
     }
 
     pub fn step(words: &str, step: Value) -> Self {
         Self::plain(words, Effect::Step(step, None))
     }
 
-    /// Returns what can be done with a control.
-    pub fn all_for(line: &Line, is_a_page: bool) -> Vec<Self> {
+    /// Returns several clicks as one action. They go by name, since a click may draw the control anew.
+    pub fn repeated_click(line: &Line, times: usize) -> Self {
+        let step = json!({"click": {"text": line.label, "exact": true}});
+        let words = format!("click {} {times} times", quoted(&line.name));
+        Self {
+            subject: line.name.clone(),
+            kind: line.kind,
+            further: vec![step.clone(); times - 1],
+            ..Self::step(&words, step)
+        }
+    }
+
+    /// Returns the ticking of several boxes as one action.
+    pub fn checks(first: &Line, others: &[&Line]) -> Self {
+        let click = |line: &&Line| json!({"click": {"id": line.id}});
+        let names = Vec::from_iter([first].iter().chain(others).map(|it| quoted(&it.name))).join(", ");
+        let offer = Self::step(&format!("check all of {names}"), click(&first));
+        Self {
+            subject: first.name.clone(),
+            kind: first.kind,
+            further: others.iter().map(click).collect(),
+            ..offer
+        }
+    }
+
+    /// Returns what can be done with a control. `keeps_selection` makes a click on an option add to those that are selected.
+    pub fn all_for(line: &Line, is_a_page: bool, keeps_selection: bool) -> Vec<Self> {
         let (id, name) = (line.id, quoted(&line.name));
         let offer = |words: String, step: Value, text_key| Self {
             words,
             subject: line.name.clone(),
             kind: line.kind,
             effect: Effect::Step(step, text_key),
+            further: Vec::new(),
         };
         let click = |verb: &str| offer(format!("{verb} {name}"), json!({"click": {"id": id}}), None);
         let choose = |option: &String| {
@@ -68,6 +96,9 @@ impl Offer {
                 offer(format!("select {name}"), json!({"select": {"id": id}}), Some("option")),
             ],
             Kind::List => line.options.iter().map(choose).collect(),
+            Kind::Item if keeps_selection && line.is_an_option => {
+                vec![offer(format!("click {name}"), json!({"click": {"id": id, "modifiers": "Mod"}}), None)]
+            }
             Kind::Item if !is_a_page => vec![
                 click("click"),
                 offer(format!("open {name}"), json!({"click": {"id": id, "double": true}}), None),
@@ -101,7 +132,8 @@ impl Offer {
             Effect::Step(mut step, text_key) => {
                 let name = self.step_name().unwrap_or_default().to_owned();
                 text_key.into_iter().for_each(|key| step[&name][key] = text.as_str().into());
-                plan.actions.push(Action { name, step });
+                let steps = [step].into_iter().chain(self.further.clone());
+                plan.actions = steps.map(|step| Action { name: name.clone(), step }).collect();
             }
             Effect::NextPage => plan.thought = "It asks for more of the screen.".into(),
             Effect::Done => plan.ending = Some(Ending::Done { answer: text }),

@@ -2,18 +2,30 @@
 
 use std::collections::HashSet;
 
+use super::calendar::Date;
 use super::screen::{Kind, Line};
 
 /// Shorter words, such as "a" and "to", are in every sentence.
 const SHORTEST_WORD: usize = 3;
+
+/// Words that begin with this many equal letters count as one, such as "invited" and "invitee".
+const STEM: usize = 6;
 
 /// The `t` is that of "don't".
 const NEGATIONS: [&str; 6] = ["not", "no", "t", "never", "except", "without"];
 /// In words.
 const REACH_OF_A_NEGATION: usize = 2;
 
+const ORDINALS: [&str; 10] =
+    ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+
 pub fn words_of(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
+}
+
+fn ordinal(word: &str) -> Option<usize> {
+    let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)?.parse().ok());
+    number.or_else(|| Some(ORDINALS.iter().position(|it| *it == word)? + 1)).filter(|it| *it > 0)
 }
 
 /// What the user wants: the goal, and any hints.
@@ -49,6 +61,33 @@ impl Wish {
         self.text.split(['"', '“', '”']).skip(1).step_by(2).filter(|it| !it.trim().is_empty())
     }
 
+    /// Returns what reads as a value: its quotations, its names and its numbers.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        let unquoted = self.text.split(['"', '“', '”']).step_by(2).flat_map(|it| it.split(". "));
+        let is_a_value = |word: &&str| {
+            word.starts_with(|c: char| c.is_uppercase() || c.is_numeric())
+                && ordinal(word).is_none()
+                && *word != "I"
+        };
+        let words = unquoted.flat_map(|it| it.split(' ').skip(1));
+        self.quotations()
+            .chain(words.map(|it| it.trim_matches(|c: char| !c.is_alphanumeric())).filter(is_a_value))
+    }
+
+    /// Returns each ordinal's place and number, and the two words after it, which say what it counts.
+    pub fn ordinals(&self) -> impl Iterator<Item = (usize, usize, &[String])> {
+        let after = |at: usize| &self.words[at + 1..self.words.len().min(at + 3)];
+        self.words.iter().enumerate().filter_map(move |(at, word)| Some((at, ordinal(word)?, after(at))))
+    }
+
+    pub fn has_any(&self, words: &[&str]) -> bool {
+        self.words.iter().any(|it| words.contains(&it.as_str()))
+    }
+
+    pub fn date(&self) -> Option<Date> {
+        Date::first_in(&self.text)
+    }
+
     /// Whether it can mean this name. A very short one is also a word of any sentence, unless the letter case agrees.
     pub fn may_spell(&self, name: &str) -> bool {
         name.chars().count() >= SHORTEST_WORD
@@ -76,6 +115,7 @@ impl Wish {
             is_long(word)
                 && self.words.iter().any(|own| {
                     own == *word
+                        || own.get(..STEM).is_some_and(|stem| word.starts_with(stem))
                         || (word.len().min(own.len()) > SHORTEST_WORD
                             && (word.starts_with(own) || own.starts_with(*word)))
                 })

@@ -38,7 +38,11 @@ pub struct Line {
     pub context: String,
     /// Its name in an action.
     pub name: String,
+    /// Its value, which may be shortened.
     pub value: String,
+    pub whole_value: String,
+    pub subrole: String,
+    pub is_an_option: bool,
     pub is_on: bool,
     pub is_expanded: Option<bool>,
     pub is_in_front: bool,
@@ -173,7 +177,9 @@ impl<'a> Reader<'a> {
         });
         let value = brief(element.v.as_deref().unwrap_or_default(), LONGEST_NAME);
         if (kind != Kind::Text || !label.is_empty()) && !is_a_wrapper {
-            let name = Some(label.clone()).filter(|it| !it.is_empty()).unwrap_or_else(|| nameless(element));
+            let name = Some(label.clone())
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| nameless(element.r, &element.sr));
             self.lines.push(Line {
                 kind,
                 id: element.i,
@@ -181,6 +187,9 @@ impl<'a> Reader<'a> {
                 context: around.row.clone(),
                 name,
                 value,
+                whole_value: element.v.clone().unwrap_or_default(),
+                subrole: element.sr.clone(),
+                is_an_option: element.r == Role::Option,
                 is_on: element.s == Some(true),
                 is_expanded: element.x,
                 is_in_front: around.is_in_front,
@@ -198,18 +207,18 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn nameless(element: &ElementView) -> String {
-    match (element.r, element.sr.as_str()) {
+fn nameless(role: Role, subrole: &str) -> String {
+    match (role, subrole) {
         (Role::Input, "") => "text field".into(),
         (Role::Input, "multiline") => "text area".into(),
         (Role::Input, kind) => format!("{kind} field"),
         (Role::Select, _) => "list".into(),
-        (role, _) => role.word().to_lowercase(),
+        _ => role.word().to_lowercase(),
     }
 }
 
 /// Returns the lines in reading order. `view_bottom` is how far down the user can see.
-pub fn lines_of(read: &ReadResult, view_bottom: i64) -> Vec<Line> {
+pub fn lines_of(read: &ReadResult, view_bottom: i64, is_known_text: impl Fn(&str) -> bool) -> Vec<Line> {
     let by_id = HashMap::from_iter(read.elements.iter().map(|it| (it.i, it)));
     let mut reader = Reader {
         by_id,
@@ -220,6 +229,7 @@ pub fn lines_of(read: &ReadResult, view_bottom: i64) -> Vec<Line> {
     let inner = std::collections::HashSet::<&ShortId>::from_iter(read.elements.iter().flat_map(|it| &it.c));
     read.elements.iter().filter(|it| !inner.contains(&it.i)).for_each(|it| reader.add(it, Around::default()));
     let mut lines = reader.lines;
+    lines.retain(|it| it.kind != Kind::Text || !is_known_text(&it.label));
     // A label is said by its control.
     let labels = Vec::from_iter(lines.windows(2).map(|it| {
         it[0].label == it[1].label
@@ -228,8 +238,21 @@ pub fn lines_of(read: &ReadResult, view_bottom: i64) -> Vec<Line> {
     }));
     let mut is_a_label = labels.into_iter();
     lines.retain(|_| is_a_label.next() != Some(true));
+    drop_borrowed_labels(&mut lines);
     tell_apart(&mut lines);
     lines
+}
+
+/// A field with no label of its own is named after text before it. If that text has a value of its own, the name misleads.
+fn drop_borrowed_labels(lines: &mut [Line]) {
+    for at in 1..lines.len() {
+        let (before, field) = (&lines[at.saturating_sub(2)..at], &lines[at]);
+        let said = Vec::from_iter(before.iter().map(|it| it.label.as_str())).join(" | ");
+        let has_a_value = format!("| {said}").contains(&format!("| {} | ", field.label));
+        if field.kind == Kind::Field && before.iter().all(|it| it.kind == Kind::Text) && has_a_value {
+            (lines[at].name, lines[at].label) = (nameless(Role::Input, &field.subrole), String::new());
+        }
+    }
 }
 
 /// Adds its row to each name that several controls share, or else the first text since its twin, or else a number.
@@ -248,9 +271,14 @@ fn tell_apart(lines: &mut [Line]) {
             lines[only].context.clear();
             continue;
         }
+        // A row may lack the control, and then a wider gap holds the texts of two rows.
+        let mut gaps = Vec::from_iter(places.windows(2).map(|it| it[1] - it[0]));
+        gaps.sort_unstable();
+        let usual = gaps[(gaps.len() - 1) / 2];
         for (number, &at) in places.iter().enumerate() {
+            let after_its_twin = number.checked_sub(1).map(|it| places[it] + 1);
             let since =
-                if number == 0 { at.saturating_sub(places[1] - at - 1) } else { places[number - 1] + 1 };
+                after_its_twin.filter(|it| at - it < usual * 3 / 2).unwrap_or((at + 1).saturating_sub(usual));
             let heading = lines[since..at]
                 .iter()
                 .find(|it| it.kind == Kind::Text)

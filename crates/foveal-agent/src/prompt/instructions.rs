@@ -28,7 +28,7 @@ const CALLS: [(&str, &str); 7] = [
 
 const FOR_CHOICES: &str = "You get the goal, the screen and what you have done so far. Reply with the one next action: \
     click, check, uncheck, type, select, press, scroll, back or wait; more to see more of the screen; done once the goal is met; \
-    or give_up. \"Perhaps\" is only a guess from the goal's words.\n";
+    or give_up. \"Perhaps\" is a guess from the goal's words, and usually right.\n";
 
 pub fn instructions(context: &PromptContext) -> String {
     let surface = if context.is_a_page { "a web browser" } else { "a desktop application" };

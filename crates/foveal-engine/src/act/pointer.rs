@@ -103,14 +103,19 @@ async fn hold(act: &mut Act<'_>, click: &Click, duration: Duration) -> Result<()
     act.point(point, &Gesture::DragEnd, None).await.map(drop)
 }
 
-/// Returns the first clickable cell or link of a row that does not respond to the pointer as a whole.
+/// Returns the first clickable cell or link of a row that does not respond to the pointer as a whole, or the link that
+/// has all of a tab's or a menu item's words.
 fn answering_part(reached: &Reached) -> Option<&Element> {
     let (tree, row) = (&reached.scene.tree, reached.element());
     let parts = &tree.elements()[tree.subtree(reached.index)];
     let answers = |it: &&Element| {
         it.role == Role::Lnk || (it.state.pressable && it.role == Role::Cell && !it.text.is_empty())
     };
-    parts.iter().find(answers).filter(|_| row.role == Role::Row && !row.is_operable())
+    parts.iter().find(answers).filter(|part| match row.role {
+        Role::Row => !row.is_operable(),
+        Role::Tab | Role::Menuitem => part.text == row.text && !row.text.is_empty(),
+        _ => false,
+    })
 }
 
 pub async fn hover(act: &mut Act<'_>, hover: &Hover) -> Result<()> {
@@ -316,7 +321,15 @@ async fn deliver(act: &mut Act<'_>, reached: &Reached, gesture: &Gesture) -> Res
         }
         let wanted = if element.takes_value() { Wanted::Field } else { Wanted::Anything };
         let requirements = Requirements { wanted, ..Requirements::PRESS };
-        reached = reach(act, reached.target.as_target(), requirements).await?;
+        let target = reached.target.as_target();
+        reached = match reach(act, target, requirements).await {
+            // An icon has no size while the picture for its hovered state loads.
+            Err(Error { code: Code::Stale | Code::NotFound, .. }) => {
+                act.pause().await?;
+                reach(act, target, requirements).await?
+            }
+            again => again?,
+        };
     }
     Ok(reached.point)
 }

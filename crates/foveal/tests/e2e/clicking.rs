@@ -276,3 +276,26 @@ fn a_press_that_makes_the_page_replace_its_target_is_not_repeated() {
     session.ok("click --text Mute");
     assert_eq!(session.seen(), ["down"]);
 }
+
+#[test]
+fn a_tab_is_clicked_on_the_link_that_has_its_words() {
+    let session = Session::new();
+    let tab = |name: &str| {
+        format!("<li role=tab style='display: inline-block; padding: 20px'><a id={name} href=#>{name}</a>")
+    };
+    session.ok(&format!(
+        "open {}",
+        session.site.page("/", &format!("<ul role=tablist>{}{}</ul>", tab("One"), tab("Two")))
+    ));
+    session.ok("click --text Two --roles tab");
+    assert_eq!(session.seen(), ["Two"]);
+}
+
+#[test]
+fn an_icon_that_has_no_size_for_a_moment_under_the_pointer_is_clicked() {
+    let session = Session::new();
+    let page = "<button id=like onmouseenter='this.onmouseenter = null; hidden = true; setTimeout(() => hidden = false, 40)'>Like</button>";
+    session.ok(&format!("open {}", session.site.page("/", page)));
+    session.ok("click --text Like");
+    assert_eq!(session.seen(), ["like"]);
+}

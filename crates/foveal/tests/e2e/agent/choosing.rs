@@ -105,3 +105,56 @@ fn it_works_on_a_desktop() {
     run(&desk, &model, "Answer --app zenity --mode choose");
     eventually("zenity has answered", || desk.file("answer") == "Ada\n");
 }
+
+/// Takes each suggestion, with the next of the texts where it needs one.
+fn following(texts: &[&'static str]) -> ScriptedModel {
+    let texts = std::sync::Mutex::new(Vec::from_iter(texts.iter().rev().copied()));
+    ScriptedModel::with(move |_, asked| {
+        match asked.latest().rsplit_once("Perhaps: ").map_or("give_up", |it| it.1) {
+            typing if typing.starts_with("type") && typing.matches('"').count() == 2 => {
+                pick(typing, texts.lock().unwrap().pop().unwrap())
+            }
+            action => action.to_owned(),
+        }
+    })
+}
+
+#[test]
+fn the_suggestions_count_controls_copy_values_and_write_dates_as_fields_hold_them() {
+    let session = Session::new();
+    let boxes = String::from_iter(
+        ["Ham", "Egg", "Rye", "Oat", "Fig"]
+            .map(|it| format!("<label><input type=checkbox name=c value={it}>{it}</label>")),
+    );
+    let form = format!(
+        "<table><tr><td>Town<td>Porto<tr><td>Land<td>Portugal</table><form id=f onsubmit='sent = new URLSearchParams(new FormData(f)) + ``; return false'>\
+         <p><label>Town <input name=t></label><p><label>Day <input type=date name=d></label><p><label>Hour <input type=time name=h></label>\
+         <p><input type=radio name=r value=1><input type=radio name=r value=2><p>{boxes}<p><button>Send</button></form>"
+    );
+    let goal = "Fill in the town, the day May 3, 2031 and the hour 8:15 PM, take the second radio button and Ham, Egg, Oat and Fig, and send";
+    let reply = run(
+        &session,
+        &following(&["May 3, 2031", "8:15 PM"]),
+        &format!("'{goal}' --mode choose --url {}", session.site.page("/", &form)),
+    );
+    assert_eq!(session.eval("sent"), "t=Porto&d=2031-05-03&h=20%3A15&r=2&c=Ham&c=Egg&c=Oat&c=Fig");
+    assert_eq!(reply["turns"], 7);
+}
+
+#[test]
+fn a_calendar_is_turned_to_the_goals_month_in_one_action() {
+    let session = Session::new();
+    let page = "<label>Arrival <input id=day readonly onclick='draw()'></label><div id=calendar style='position: absolute; width: 240px; background: #eee'></div>
+        <script>let month = 0; function draw() {
+          const title = new Date(2031, month).toLocaleString('en', {month: 'long', year: 'numeric'});
+          const days = [30, 31, ...Array.from({length: 30}, (_, at) => at + 1)].map((it, at) => `<button onclick='take(${at < 2 ? -it : it})'>${it}</button>`);
+          calendar.innerHTML = `<button onclick='month++; draw()'>Next month</button><p>${title}</p>` + days.join('');
+        }
+        function take(it) { day.value = `${month + 1}/${it}`; calendar.innerHTML = ''; }</script>";
+    let reply = run(
+        &session,
+        &following(&[]),
+        &format!("'Arrive on 30 June 2031' --mode choose --url {}", session.site.page("/", page)),
+    );
+    assert_eq!((session.eval("day.value"), &reply["turns"]), (json!("6/30"), &json!(4)));
+}
