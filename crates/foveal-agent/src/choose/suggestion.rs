@@ -198,8 +198,10 @@ impl<'a> Situation<'a> {
             quoted_kinds.contains(&line.kind)
                 || (seeks_a_name && line.kind == Kind::Link && !line.label.starts_with(char::is_uppercase))
         };
-        let is_as_wanted =
-            |line: &Line| line.kind == Kind::Checkbox && line.is_on && !self.wish.has_any(&OFF);
+        let is_as_wanted = |line: &Line| {
+            line.is_on
+                && (line.kind == Kind::Link || (line.kind == Kind::Checkbox && !self.wish.has_any(&OFF)))
+        };
         named.retain(|(place, line)| {
             !is_as_wanted(line)
                 && !self.wish.is_denied(*place)
@@ -241,8 +243,8 @@ impl<'a> Situation<'a> {
         empty.iter().find(is_spoken_of).or(any).copied().filter(|_| !is_counted)
     }
 
-    /// Returns the first button after a control that has been filled, or else one with a usual name. It returns none if one
-    /// has been pressed since.
+    /// Returns a button after a control that has been filled: one with a usual name or that the goal names, or else the
+    /// first. It returns none if one has been pressed since.
     fn sending_button(&self) -> Option<&'a Line> {
         let entry = self
             .done
@@ -253,9 +255,10 @@ impl<'a> Situation<'a> {
             })
             .find(|it| matches!(it.offer.kind, Kind::Field | Kind::List | Kind::Checkbox | Kind::Radio))?;
         let after = self.lines.iter().skip_while(|it| it.name != entry.offer.subject);
-        after
-            .filter(|it| it.kind == Kind::Button && !it.is_a_picker)
-            .chain(self.lines.iter().filter(|it| is_one_of(&SENDING, it)))
+        let buttons = after.filter(|it| it.kind == Kind::Button && !it.is_a_picker);
+        let is_the_goals = |it: &&Line| self.wish.place_of(&it.label).is_some();
+        let likely = buttons.clone().filter(|it| is_one_of(&SENDING, it) || is_the_goals(it));
+        (likely.chain(buttons).chain(self.lines.iter().filter(|it| is_one_of(&SENDING, it))))
             .find(|line| self.offers.iter().any(|it| it.subject == line.name))
     }
 
