@@ -1,7 +1,7 @@
 // Watches mutations, scrolling and animations, and decides when those that an action caused have ended.
 
 import { forgetTransientMessages, watchForTransientMessages } from "./transient-messages.js";
-import { invalidate } from "./cache-deps.js";
+import { noteElementChange, noteMutations } from "./cache-deps.js";
 import { focusedElement } from "./flat-tree.js";
 import { askHooks } from "./hooks-channel.js";
 import { currentNodes, reportedId } from "./registry.js";
@@ -53,7 +53,6 @@ function recentIdleChanges(node) {
 
 /** @param {Iterable<Node>} nodes */
 function noteChange(nodes) {
-  invalidate();
   lastChange = performance.now();
   // An observer runs right after the listener that made the change, while its event is still the current one.
   if (window.event?.type === "pointerdown" || window.event?.type === "mousedown") changesByPresses++;
@@ -71,6 +70,7 @@ function noteChange(nodes) {
 }
 
 const observer = new MutationObserver((records) => {
+  noteMutations(records);
   noteChange(new Set(records.map((record) => record.target)));
   if (isActing && !isPageLoad) watchForTransientMessages(records);
 });
@@ -78,15 +78,21 @@ const observer = new MutationObserver((records) => {
 /** @param {Event} event */
 function noteScroll({ target }) {
   // What is anchored to scrolled content follows it only in this frame.
-  invalidate();
+  noteElementChange("edited", target);
   if (target instanceof Element) scrolledElements.add(target);
   lastChange = performance.now();
   if (isActing && target instanceof Node) changedNodes.add(target);
 }
 
+/** A picture or a video takes its size when it has loaded. @param {Event} event */
+function noteLoad({ target }) {
+  noteElementChange("edited", target);
+}
+
 /** @param {Document | ShadowRoot} root */
 export function watchRoot(root) {
-  // The listener is added every time, since `document.open` drops it.
+  // The listeners are added every time, since `document.open` drops them.
+  for (const type of ["load", "error", "resize"]) root.addEventListener(type, noteLoad, true);
   root.addEventListener("scroll", noteScroll, { capture: true, passive: true });
   if (roots.has(root)) return;
   roots.add(root);
@@ -130,6 +136,11 @@ export function nextFrame() {
     requestAnimationFrame(() => resolve());
     setTimeout(resolve, FRAME_FALLBACK_MS);
   });
+}
+
+/** Resolves once the tasks that are queued now have run. */
+function nextTask() {
+  return new Promise((resolve) => setTimeout(resolve));
 }
 
 const allAnimations = () => [...roots].flatMap((root) => root.getAnimations());
@@ -196,22 +207,25 @@ function drawsOwnCaret() {
  * Waits until the action's timers, animations and changes have ended.
  * @param {number} cap
  * @param {number} longestTimer
+ * @param {boolean} maySkipFrame If the page has nothing to do in the next frame.
  * @returns {Promise<boolean>} False if they had not at the cap.
  */
-export async function settle(cap, longestTimer) {
+export async function settle(cap, longestTimer, maySkipFrame) {
   const start = performance.now();
   // Changes that no known work explains get this long before they count as the page's own noise.
   const unexplainedLimit = isPageLoad ? 150 : 1000;
   let explainedUntil = start;
   let quietFrames = 0;
-  for (;;) {
+  // A page learns of a new layout only with a frame.
+  let skipsFrame = maySkipFrame && canRunScripts && !isPageLoad && (!changedNodes.size || askHooks("ignoresLayout"));
+  for (; ; skipsFrame = false) {
     changedNodes.clear();
-    await nextFrame();
+    await (skipsFrame ? nextTask() : nextFrame());
     if (!canRunScripts) return true;
     const time = performance.now();
     const longest = Math.min(longestTimer, isPageLoad ? 500 : drawsOwnCaret() ? SHORTEST_BLINK_MS : Infinity);
     // In frames as well, since on a busy machine a page does less in the same time.
-    quietFrames = changedNodes.size ? 0 : quietFrames + 1;
+    quietFrames = changedNodes.size || skipsFrame ? 0 : quietFrames + 1;
     const quietFor = Math.min(time - lastActionChange, quietFrames * FRAME_MS);
     if (askHooks("busy", longest, quietFor) || isAnimating(cap - (time - start))) {
       explainedUntil = time;

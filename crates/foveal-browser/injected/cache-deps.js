@@ -1,35 +1,79 @@
-// Tracks the values that the cached snapshot depends on. Rust checks style and layout by the browser's own counts.
+// Collects what has changed since the last read. Rust checks style and layout by the browser's own counts.
 
-/** Triples of a subject, the function that measures it, and the measured value. @type {any[]} */
-let cacheDeps = [];
-let isInvalidated = true;
+import { findings } from "./walk/findings.js";
 
-export function resetCacheDeps() {
-  cacheDeps = [];
-  isInvalidated = false;
+/** More changes than this are not worth telling apart. */
+const MOST_CHANGES = 2000;
+
+function noChanges() {
+  return {
+    /** Elements whose styles may have changed, with those of all in them. @type {Set<Element>} */
+    restyled: new Set(),
+    /** Elements that have changed in a way which restyles nothing. @type {Set<Element>} */
+    edited: new Set(),
+    /** Elements that have gained or lost children. @type {Set<Element>} */
+    refilled: new Set(),
+    /** Whether anything is known to have changed, if only a scroll position. */
+    hasAny: false,
+    /** Whether any part of the page may have changed. */
+    isInDoubt: false,
+  };
 }
 
-/** Invalidates the cached snapshot, so that the next read walks the page. */
+let changes = { ...noChanges(), hasAny: true, isInDoubt: true };
+
+/** Makes the next read walk the whole page. */
 export function invalidate() {
-  isInvalidated = true;
+  changes.hasAny = changes.isInDoubt = true;
+}
+
+/**
+ * @param {"restyled" | "edited" | "refilled"} how
+ * @param {unknown} element Anything but an element counts only as a change somewhere.
+ */
+export function noteElementChange(how, element) {
+  changes.hasAny = true;
+  if (changes[how].size >= MOST_CHANGES) invalidate();
+  else if (element instanceof Element) changes[how].add(element);
+}
+
+/** @param {MutationRecord[]} records */
+export function noteMutations(records) {
+  for (const { type, target, addedNodes } of records) {
+    if (changes.isInDoubt || target === document) return invalidate();
+    if (type === "attributes") noteElementChange("restyled", target);
+    else if (type === "characterData") noteElementChange("edited", target.parentNode);
+    else noteElementChange("refilled", target);
+    for (const added of addedNodes) noteElementChange("restyled", added);
+  }
 }
 
 /**
  * Measures and tracks a value that can change with no mutation, restyle or layout.
- * @template S
- * @template {string | number | boolean} T
+ * @template {Element} S
+ * @template T
  * @param {S} subject
  * @param {(subject: S) => T} measure
  */
 export function track(subject, measure) {
   const value = measure(subject);
-  cacheDeps.push(subject, measure, value);
+  findings.tracked.push({ subject, measure, value });
   return value;
 }
 
-export function cacheDepsAreUnchanged() {
-  if (isInvalidated) return false;
-  for (let at = 0; at < cacheDeps.length; at += 3)
-    if (cacheDeps[at + 1](cacheDeps[at]) !== cacheDeps[at + 2]) return false;
-  return true;
+export function hasKnownChanges() {
+  return changes.hasAny;
+}
+
+/** Measures the tracked values again, and notes those that differ. */
+export function checkTrackedValues() {
+  if (changes.isInDoubt) return;
+  for (const { subject, measure, value } of findings.tracked)
+    if (measure(subject) !== value) noteElementChange("edited", subject);
+}
+
+export function takeChanges() {
+  const taken = changes;
+  changes = noChanges();
+  return taken;
 }

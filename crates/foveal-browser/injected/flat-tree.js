@@ -1,14 +1,15 @@
 // The tree as it is rendered: through shadow roots and slots.
 
-import { invalidate } from "./cache-deps.js";
+import { noteElementChange } from "./cache-deps.js";
 
 /** The closed shadow roots, by host. @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
 
 /** @param {Node} root */
 export function addClosedRoot(root) {
-  if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
-  invalidate();
+  if (!(root instanceof ShadowRoot)) return;
+  closedRoots.set(root.host, root);
+  noteElementChange("restyled", root.host);
 }
 
 /** @param {Element} element */

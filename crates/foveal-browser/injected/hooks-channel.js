@@ -1,7 +1,7 @@
 // Exchanges messages with the hooks in `page/`, which run in the page's own world.
 
 import { addClosedRoot } from "./flat-tree.js";
-import { invalidate } from "./cache-deps.js";
+import { noteElementChange } from "./cache-deps.js";
 
 const CHANNEL_EVENT = "foveal-channel";
 
@@ -17,10 +17,11 @@ let channel = null;
 /** What to do with the element that each kind of report carries. @type {Record<string, (element: Element) => void>} */
 const REPORT_HANDLERS = {
   listener(element) {
-    if (!withPointerListener.has(element)) invalidate();
+    if (!withPointerListener.has(element) && element.isConnected) noteElementChange("restyled", element);
     withPointerListener.add(element);
   },
   shadow: (inside) => addClosedRoot(inside.getRootNode()),
+  host: (element) => noteElementChange("restyled", element),
   gpu: (canvas) => drawnByGpu.add(canvas),
 };
 
@@ -47,4 +48,14 @@ window.dispatchEvent(new Event(`${CHANNEL_EVENT}-wanted`));
 export function askHooks(type, ...args) {
   const event = new CustomEvent(type, { detail: JSON.stringify(args), cancelable: true });
   return channel?.dispatchEvent(event) === false;
+}
+
+/**
+ * Asks the hooks whether the page has no listener for a kind of input to an element. In doubt, the answer is no.
+ * @param {"missesKeys" | "missesClicks" | "missesLeaving"} question
+ * @param {Element} element
+ */
+export function askHooksAbout(question, element) {
+  if (!(element instanceof HTMLElement)) return false;
+  return channel?.dispatchEvent(new SubmitEvent(question, { submitter: element, cancelable: true })) === false;
 }

@@ -14,6 +14,8 @@ import {
   focus,
   hasFocus,
   isFileField,
+  keepsUp,
+  neededInput,
   openPicker,
   selectNeighbourOf,
   slideBeside,
@@ -26,7 +28,7 @@ import { opaqueCoverOf } from "./visibility/cover.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
 import { takeTransientMessages } from "./transient-messages.js";
 import { addClosedRoot } from "./flat-tree.js";
-import { invalidate } from "./cache-deps.js";
+import { hasKnownChanges, noteElementChange } from "./cache-deps.js";
 import { currentNodes, elementFor, idOf, idCount, lastMatches, nodeFor, matchedElements } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
@@ -53,7 +55,7 @@ function query(selector) {
     for (const element of found) {
       // A control is reported in the same way, whether or not it was asked for.
       const isControl = CONTROL_ROLES.has(currentNodes.get(idOf(element))?.role ?? "");
-      if (!isControl && !matchedElements.has(element)) invalidate();
+      if (!isControl && !matchedElements.has(element)) noteElementChange("edited", element);
       matchedElements.add(element);
       lastMatches.set(idOf(element), element);
     }
@@ -133,7 +135,9 @@ const calls = {
   hasHidden,
   inspectElement,
   isFileField,
+  keepsUp,
   knowsTimeZone,
+  neededInput,
   opaqueCoverOf,
   paste,
   query,
@@ -148,7 +152,12 @@ const calls = {
   selectableText,
   selectedText,
   setScrollOffset,
-  settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeTransientMessages()],
+  settle: async (...args) => [
+    await settle(args[0], args[1], args[2]),
+    takeDownloadCount(),
+    takeTransientMessages(),
+    hasKnownChanges(),
+  ],
   shownHtml,
   shownPdf,
   slideBeside,

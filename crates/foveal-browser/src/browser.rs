@@ -37,6 +37,11 @@ pub struct Browser {
 }
 
 impl Browser {
+    /// Returns how many elements the last read of the page took over from the one before, without walking them.
+    pub fn reused_count(&self) -> Result<usize> {
+        Ok(self.tab()?.state().reused_count)
+    }
+
     /// Starts a browser. It has no tab until `prepare`.
     pub async fn launch(launch: &Launch<'_>, ids: Arc<dyn IdSource>) -> Result<Self> {
         let open = launch.open;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 /// A module comes after those whose values it needs while it loads.
 const MODULES: &[&str] = &[
+    include_str!("../injected/walk/findings.js"),
     include_str!("../injected/cache-deps.js"),
     include_str!("../injected/flat-tree.js"),
     include_str!("../injected/hooks-channel.js"),
@@ -32,6 +33,10 @@ const MODULES: &[&str] = &[
     include_str!("../injected/walk/chosen.js"),
     include_str!("../injected/walk/builder.js"),
     include_str!("../injected/walk/element-info.js"),
+    include_str!("../injected/walk/selectors.js"),
+    include_str!("../injected/walk/style-rules.js"),
+    include_str!("../injected/walk/changes.js"),
+    include_str!("../injected/walk/subtrees.js"),
     include_str!("../injected/walk/walk.js"),
     include_str!("../injected/walk/rows.js"),
     include_str!("../injected/walk/read.js"),
@@ -63,6 +68,8 @@ const HOOK_MODULES: &[&str] = &[
     include_str!("../injected/page/file-pickers.js"),
     include_str!("../injected/page/file-use.js"),
     include_str!("../injected/page/scroll-watchers.js"),
+    include_str!("../injected/page/style-edits.js"),
+    include_str!("../injected/page/listeners.js"),
     include_str!("../injected/page/hooks.js"),
 ];
 

@@ -13,8 +13,8 @@ use foveal_core::invisible::{remove_invisible, without_invisible};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::{
     self, Button, Capture, Caret, Choice, ConsoleLevel, Delivery, Dom, Fields, Files, Gesture,
-    HistoryNavigation, HitTest, Input, Insertion, Inspection, Intent, Navigation, Picker, Scripting,
-    SettleTimeouts, SideEffects, Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
+    HistoryNavigation, HitTest, Input, Insertion, Inspection, Intent, Navigation, NeededInput, Picker,
+    Scripting, SettleTimeouts, SideEffects, Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
 };
 use foveal_core::text::excerpt;
 use foveal_core::tree::Tree;
@@ -221,6 +221,11 @@ impl Fields for Browser {
             return Ok(self.edit_dialog(|dialog| dialog.is_selected = caret != Caret::End).is_some());
         }
         self.on_page(self.tab()?.call_on(id, "focus", json!([caret]))).await
+    }
+
+    async fn needed_input(&self, id: ElementId, length: usize) -> NeededInput {
+        let asked = async { self.tab()?.call_on(id, "neededInput", json!([length])).await };
+        self.on_page(asked).await.unwrap_or(NeededInput::ALL)
     }
 
     async fn commit(&self, id: ElementId) -> Result<()> {

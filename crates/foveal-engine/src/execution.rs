@@ -209,7 +209,10 @@ impl Execution<'_> {
         self.surface.begin_action().await?;
         let pressed = dom.press_unplaced(switch).await;
         let cap = LONGEST_TO_LIST_CONTROLS.min(self.progress.left());
-        let settled = self.surface.settle(SettleTimeouts { cap, load: cap, longest_timer: cap / 2 }).await;
+        let settled = self
+            .surface
+            .settle(SettleTimeouts { cap, load: cap, longest_timer: cap / 2, may_skip_frame: false })
+            .await;
         self.surface.end_action();
         pressed.and(settled).map(|_| true)
     }

@@ -7,6 +7,7 @@ import { median } from "../../median.js";
 import { floor, fovealDaemon } from "./floor.js";
 import { PAGES } from "./pages.js";
 import { SLOW_FETCH_MS, visit } from "./site.js";
+import { heading, inTurn, lead, ms, row, timed } from "./timing.js";
 import { foveal, peers, repeatedly, run } from "./tools.js";
 
 /** @typedef {import("./tools.js").Tool} Tool */
@@ -17,8 +18,6 @@ import { foveal, peers, repeatedly, run } from "./tools.js";
 const THINKING_MS = 150;
 /** A browser goes on starting, or ending, after its tool has answered. */
 const START_UP_MS = 700;
-/** The first rounds of a job are not counted. */
-const WARM_UP = 1;
 const IDLE_COMMANDS = 100;
 /** How far from a picture's bottom right corner its colour is looked for, in pixels. */
 const INSET = 10;
@@ -104,36 +103,6 @@ if (rounds < 1 || words.some((word) => !known.includes(word))) {
   process.exit(2);
 }
 const chosen = known.filter((name) => !words.length || words.includes(name));
-
-const ms = (/** @type {number} */ time) => `${time < 10 ? time.toFixed(1) : Math.round(time).toLocaleString("en")} ms`;
-const row = (/** @type {string[]} */ cells) => console.log(`| ${cells.join(" | ")} |`);
-const heading = (/** @type {string[]} */ cells) => [cells, cells.map(() => "---")].forEach(row);
-
-/** @type {<T>(work: () => Promise<T>) => Promise<[number, T]>} */
-async function timed(work) {
-  const start = performance.now();
-  const outcome = await work();
-  return [performance.now() - start, outcome];
-}
-
-/**
- * Each round starts with another tool.
- * @param {Tool[]} tools
- * @param {number} count
- * @param {(tool: Tool, count: number) => Promise<number>} trial
- */
-async function inTurn(tools, count, trial) {
-  const times = new Map(tools.map((tool) => [tool, /** @type {number[]} */ ([])]));
-  for (let round = 0; round < WARM_UP + count; round++) {
-    for (const tool of tools.map((_, at) => tools[(at + round) % tools.length])) {
-      const time = await trial(tool, round + 1).catch((cause) =>
-        Promise.reject(new Error(`${tool.name} failed`, { cause })),
-      );
-      if (round >= WARM_UP) times.get(tool)?.push(time);
-    }
-  }
-  return new Map([...times].map(([tool, own]) => [tool, median(own)]));
-}
 
 /** @type {(tools: Tool[], job: typeof JOBS.inbox) => Promise<Map<Tool, number>>} */
 async function warm(tools, { page, command, check, isStill, textFor }) {
@@ -228,8 +197,7 @@ if (compared.length) {
     const job = JOBS[name];
     const times = await (name === "cold" ? cold(tools) : warm(tools, job));
     const rivals = [times.get(peers[0]), Math.min(...peers.map((peer) => times.get(peer) ?? Infinity))];
-    // A lead is rounded down, so that it is never overstated.
-    const leads = rivals.map((rival) => `${(Math.floor((rival / times.get(foveal)) * 10) / 10).toFixed(1)}x`);
+    const leads = rivals.map((rival) => lead(times.get(foveal), rival));
     row([job.title, ...tools.map((tool) => (times.has(tool) ? ms(times.get(tool)) : "has none")), ...leads]);
   }
   if (!compared.includes("cold")) for (const tool of tools) await tool.close();

@@ -73,10 +73,53 @@ const CONTROLS = `<!doctype html><meta charset=utf-8><title>Settings</title>
 const NOTES = `<!doctype html><meta charset=utf-8><title>Notes</title><p id=count></p>
 <textarea aria-label=Notes rows=20 cols=80 oninput="count.textContent = value.length + ' characters'"></textarea>`;
 
+/** A live page changes one link by itself. @param {string} html */
+const live = (html) => `${html}<script>
+  let ticks = 0;
+  setInterval(() => (rows.querySelector("a").textContent = "Update " + ++ticks), 400);
+</script>`;
+
+/** Adds a control for each command, and an output that tells what the page has seen. @type {(html: string, options: number) => string} */
+const withTools = (html, options) =>
+  html.replace(
+    /<header>|<main id=rows>/,
+    `<div id=tools><button id=count>Count</button> <button id=tip>Tip</button> <input id=note aria-label=Note>
+      <input id=keyed aria-label=Keyed> <label><input id=agree type=checkbox> Agree</label>
+      <select id=size aria-label=Size>${many(options, (at) => `<option>Size ${at}`)}</select>
+      <input id=file type=file aria-label=Attachment> <a id=report download=report.txt href="/bytes?2000">Report</a>
+      <span id=card draggable=true>Card</span> <span id=bin>Bin</span> <output id=seen></output></div><script>
+      let events = 0;
+      const tell = (what) => (seen.textContent = "saw " + what + " as event " + ++events);
+      count.onclick = () => tell("a click");
+      tip.onmousemove = () => tell("the pointer");
+      tip.onmouseleave = () => tell("it leave");
+      keyed.onkeydown = ({ key }) => key === "F2" && tell("F2");
+      note.oninput = keyed.oninput = size.onchange = ({ target }) => tell(target.value);
+      agree.onchange = () => tell("a tick");
+      file.onchange = () => tell(file.files[0].name);
+      bin.ondragover = (event) => event.preventDefault();
+      bin.ondrop = () => tell("a drop");
+      for (let at = 0; at < ${options}; at++) localStorage["key" + at] = at;
+      for (let at = 0; at < ${options / 10}; at++) document.cookie = "key" + at + "=" + at;
+    </script>$&`,
+  );
+
+export const FIELDS = ["Name", "Street", "Town", "Company", "Subject", "Remark"];
+const FORM = `<!doctype html><meta charset=utf-8><title>Form</title><form id=form>
+  ${FIELDS.map((it) => `<p><label>${it} <input id=${it} name=${it} size=40></label>`).join("")}<p><button id=send>Send</button></form>
+<output id=sent></output><script>
+  form.onsubmit = () => ((sent.textContent = "Sent " + [...new FormData(form).values()].map((it) => it.slice(-3))), false);
+</script>`;
+
 /** `middle` is text from far below the viewport, which a whole read holds. */
 export const PAGES = {
   inbox: { html: inbox(200), middle: "part 100" },
   screenful: { html: inbox(25), middle: "part 12" },
   notes: { html: NOTES },
+  form: { html: FORM },
+  small: { html: withTools(inbox(20), 20) },
+  large: { html: withTools(inbox(200), 200) },
+  liveInbox: { html: live(withTools(inbox(200), 2)) },
+  liveControls: { html: live(withTools(CONTROLS, 2)) },
   controls: { html: CONTROLS, middle: "Save 500" },
 };

@@ -49,19 +49,21 @@ const OPTIONS = {
     AGENT_BROWSER_NO_WEBMCP: "1",
     CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1",
     CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1",
+    FOVEAL_SESSION: "bench",
     DO_NOT_TRACK: "1",
     ...(process.getuid?.() === 0 && { AGENT_BROWSER_ARGS: "--no-sandbox" }),
   },
 };
 const isRoot = process.getuid?.() === 0;
-const shot = join(home, "picture.png");
+export const shot = join(home, "picture.png");
 
 /**
  * Gives a function that runs one whole process.
  * @param {string} program
+ * @param {string} [input] Its standard input.
  * @returns {(...words: string[]) => Promise<Answer>}
  */
-function commandLine(program) {
+export function commandLine(program, input = "") {
   const options = { ...OPTIONS, timeout: HANG_MS, maxBuffer: 1 << 28 };
   const png = () => {
     const bytes = readFileSync(shot);
@@ -72,12 +74,14 @@ function commandLine(program) {
     new Promise((done, reject) => {
       execFile(program, words, options, (failure, text) =>
         failure ? reject(new Error(`${failure.message}${text}`)) : done({ text, png }),
-      );
+      )
+        .stdin.on("error", () => {})
+        .end(input);
     });
 }
 
 /** @param {string[]} command */
-function mcpServer(command) {
+export function mcpServer(command) {
   /** @type {Awaited<ReturnType<connect>> | undefined} */
   let server;
   undo.push(() => server?.close());
@@ -128,6 +132,7 @@ function agentBrowser() {
   undo.push(() => spawnSync(program, ["close"], OPTIONS));
   return {
     name: "agent-browser",
+    run,
     open: (url) => run("open", url),
     fitViewport: () => run("set", "viewport", "1440", "900"),
     read: () => run("snapshot"),
@@ -147,10 +152,12 @@ function playwright() {
     join(PEERS, ".bin/playwright-mcp"),
     ...["--headless", "--isolated", "--executable-path", FOVEAL_BROWSER, "--viewport-size", "1440x900"],
     ...["--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none", "--no-webmcp"],
+    ...["--caps", "pdf,storage,network,vision"],
     ...(isRoot ? ["--no-sandbox"] : []),
   ]);
   return {
     name: "Playwright MCP",
+    call,
     connect,
     open: (url) => call("browser_navigate", { url }),
     read: () => call("browser_snapshot"),

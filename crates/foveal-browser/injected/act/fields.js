@@ -1,6 +1,7 @@
 // Focus, selection and values of fields.
 
 import { flatContains, focusedElement } from "../flat-tree.js";
+import { askHooks, askHooksAbout } from "../hooks-channel.js";
 import { elementFor, nodeFor } from "../registry.js";
 import { valueOf } from "../walk/controls.js";
 import { drawnText } from "../walk/editors.js";
@@ -201,4 +202,28 @@ export function openPicker(id) {
   const options = rows.map((it) => (it instanceof HTMLOptionElement && canBeChosen(it) ? it : null));
   const selected = options.findIndex((it) => it?.selected);
   return { rows: options.map((it) => it?.index ?? null), selected_row: selected < 0 ? null : selected };
+}
+
+/**
+ * Says which parts of a person's input the page could tell from a field's just being given its text.
+ * @param {number} id
+ * @param {number} length The text's.
+ */
+export function neededInput(id, length) {
+  const field = nodeFor(id).element;
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { click: true, keys: true };
+  const left = focusedElement();
+  return {
+    click: !askHooksAbout("missesClicks", field) || (left !== null && !askHooksAbout("missesLeaving", left)),
+    // A box for one digit of a code passes the others on.
+    keys: !askHooksAbout("missesKeys", field) || (field.maxLength >= 0 && field.maxLength < length),
+  };
+}
+
+/**
+ * Whether a field has kept the focus, and the page has put off no work for the keys since this was last asked.
+ * @param {number} id
+ */
+export function keepsUp(id) {
+  return askHooks("hasAnsweredAtOnce") && hasFocus(id);
 }

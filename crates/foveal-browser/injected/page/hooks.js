@@ -1,7 +1,7 @@
 // Tells the isolated world what no other world can see of elements: closed shadow roots, which elements listen to the
 // pointer, and which canvases the GPU draws.
 
-import { SubmitEvent, apply, channel, dispatchEvent, intercept, onMessage } from "./intercept.js";
+import { SubmitEvent, apply, channel, dispatchEvent, intercept, interceptAccessor, onMessage } from "./intercept.js";
 
 const CHANNEL_EVENT = "foveal-channel";
 const POINTER_EVENTS = new Set([
@@ -31,13 +31,10 @@ intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
 });
 for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
   for (const type of POINTER_EVENTS) {
-    const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-    if (!property?.set) continue;
-    intercept(property, "set", (native, self, args) => {
+    interceptAccessor(prototype, `on${type}`, "set", (native, self, args) => {
       if (args[0]) reportListener(self);
       return apply(native, self, args);
     });
-    Object.defineProperty(prototype, `on${type}`, property);
   }
 }
 
@@ -48,6 +45,8 @@ intercept(Element.prototype, "attachShadow", (native, self, args) => {
     const inside = root.appendChild(channel.cloneNode());
     apply(dispatchEvent, channel, [new SubmitEvent("shadow", { submitter: inside })]);
     inside.remove();
+  } else {
+    apply(dispatchEvent, channel, [new SubmitEvent("host", { submitter: self })]);
   }
   return root;
 });

@@ -24,6 +24,20 @@ export function intercept(owner, name, around) {
 }
 
 /**
+ * Like `intercept`, for a property's getter or setter.
+ * @param {object} prototype
+ * @param {string} name
+ * @param {"get" | "set"} accessor
+ * @param {(native: Function, self: any, args: any[]) => any} around
+ */
+export function interceptAccessor(prototype, name, accessor, around) {
+  const property = Object.getOwnPropertyDescriptor(prototype, name);
+  if (!property?.[accessor]) return;
+  intercept(property, accessor, around);
+  Object.defineProperty(prototype, name, property);
+}
+
+/**
  * Sends a fact to Rust. The console reaches it from any document, even from a popup that is closed at once.
  * @param {string} fact
  */

@@ -2,7 +2,8 @@
 // Only when text has that same colour is everything else looked for that could lie between the two.
 
 import { flatContains } from "../flat-tree.js";
-import { edgesOf, encloses, meets } from "../walk/clip.js";
+import { edgesOf, encloses, meets, movedBy } from "../walk/clip.js";
+import { findings } from "../walk/findings.js";
 import { comparePaintOrder } from "../walk/stacking.js";
 import { BoxIndex } from "./boxes.js";
 import { FAINTEST_OPACITY, TRANSPARENT, blend, coloursIn, contrasts, parseColour } from "./colour.js";
@@ -114,7 +115,7 @@ function hasPseudoBackground(element, box, colour) {
 function scrolledInto(box, view) {
   const across = Math.max(view.left - box.left, Math.min(0, view.right - box.right));
   const down = Math.max(view.top - box.top, Math.min(0, view.bottom - box.bottom));
-  return { left: box.left + across, top: box.top + down, right: box.right + across, bottom: box.bottom + down };
+  return movedBy(box, across, down);
 }
 
 /** @param {Visit | null} visit */
@@ -138,6 +139,7 @@ export class Backgrounds {
   }
 
   get #boxes() {
+    findings.needsAll();
     return (this.#index ??= new BoxIndex());
   }
 
@@ -161,6 +163,7 @@ export class Backgrounds {
    * @param {Colour} colour
    */
   isPlain(element, box, colour) {
+    findings.needsAll();
     const visit = this.#visitOf(element);
     const places = [box];
     /** @type {Colour[]} */

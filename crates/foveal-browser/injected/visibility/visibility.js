@@ -10,6 +10,7 @@ import {
   areaOf,
   clipInside,
   edgesOf,
+  isInReach,
   meets,
   pageClip,
   readingArea,
@@ -57,7 +58,7 @@ function measureText(text, reach) {
     // One letter can be narrow, but a word is so only when it is squashed or written downward in a tiny font.
     const isSquashed = right - left < SMALLEST_LEGIBLE && text.data.trim().length > 3;
     if (bottom - top < SMALLEST_LEGIBLE || isSquashed) continue;
-    if (meets(line, reach)) verdict = typeof verdict === "string" ? line : union(verdict, line);
+    if (isInReach(line, reach)) verdict = typeof verdict === "string" ? line : union(verdict, line);
     else if (verdict === ILLEGIBLE) verdict = CLIPPED;
   }
   return verdict;
@@ -282,7 +283,7 @@ export class Visibility {
   #applyClip(visit, containsPaint) {
     const { element, style, floats } = visit;
     const box = (visit.box = edgesOf(element));
-    if (floats && areaOf(box) > 4 && !meets(box, visit.clip.floatingReach))
+    if (floats && areaOf(box) > 4 && !isInReach(box, visit.clip.floatingReach))
       visit.clip = visit.innerClip = FULLY_CLIPPED;
     const { view, reach, floatingReach } = visit.clip;
     const awaitsScrolling =
@@ -360,7 +361,7 @@ export class Visibility {
   showsBox(element, box = edgesOf(element)) {
     const visit = this.visitOf(element);
     if (!visit?.shown || visit.opacity <= FAINTEST_OPACITY || visit.clip === FULLY_CLIPPED) return false;
-    return visit.display === "contents" || meets(box, visit.clip.reach);
+    return visit.display === "contents" || isInReach(box, visit.clip.reach);
   }
 
   /**
@@ -370,7 +371,7 @@ export class Visibility {
    */
   showsPicture(visit, box) {
     const { element, shown, opacity, clip } = visit;
-    if (!shown || opacity <= FAINTEST_OPACITY || !meets(box, clip.reach)) return false;
+    if (!shown || opacity <= FAINTEST_OPACITY || !isInReach(box, clip.reach)) return false;
     if (Math.min(box.right - box.left, box.bottom - box.top) < SMALLEST_LEGIBLE) return false;
     if (!(element instanceof HTMLImageElement) || element.naturalWidth > 0) return true;
     // Until an image has loaded, its box may be that of its alternative text.
@@ -403,7 +404,7 @@ export class Visibility {
     const box = edgesOf(element);
     // The element has no size of its own if the pseudo-element floats.
     const place = { ...box, right: box.right + 2, bottom: box.bottom + 2 };
-    return visit.shown && meets(place, visit.clip.reach) && this.#hasVisibleLetters(visit, place);
+    return visit.shown && isInReach(place, visit.clip.reach) && this.#hasVisibleLetters(visit, place);
   }
 
   /**

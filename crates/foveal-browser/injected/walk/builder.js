@@ -1,11 +1,13 @@
 // Decides, once the walk has been through an element, whether it deserves a node, and fills that in.
 
+import { track } from "../cache-deps.js";
 import { flatParent, focusedElement } from "../flat-tree.js";
 import { matchedElements } from "../registry.js";
 import { textMapOf, textNodesIn } from "../text-map.js";
-import { areaOf, edgesOf, meets, overlap, union } from "./clip.js";
+import { areaOf, edgesOf, isInReach, overlap, union } from "./clip.js";
 import { ariaStates, describeControl, isConcealed, wrapperOf } from "./controls.js";
 import { boxAround, drawnText, drawsCode, hasEditContext, hasGutter, isHiddenField, isTerminal } from "./editors.js";
+import { findings } from "./findings.js";
 import { iconHint, iconInCell, swatchName, tooltipOf } from "./icons.js";
 import { ariaName, controlOf, generatedText, legibleText } from "./names.js";
 import {
@@ -42,8 +44,6 @@ const MOST_PARTS_MEASURED = 20;
 export class Builder {
   /** @type {Map<Element, UiNode>} */
   nodes = new Map();
-  /** @type {import("./names.js").SeenLabel[]} */
-  labels = [];
   /** @type {Element | null} */
   accessibilitySwitch = null;
   /** The boxes in which editors draw their text, which is their value. @type {Set<Element>} */
@@ -96,8 +96,18 @@ export class Builder {
     ) {
       node.flags |= PAINTED;
     }
-    this.nodes.set(element, node);
+    if (node.standIn !== element) findings.needs(visit, node.standIn);
+    this.#register(element, node);
     return node;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {UiNode} node
+   */
+  #register(element, node) {
+    this.nodes.set(element, node);
+    findings.built.push([element, node]);
   }
 
   /**
@@ -119,9 +129,10 @@ export class Builder {
       element.localName === "textarea" && (!visit.opacity || (element.ariaHidden === "true" && isHiddenField(node)));
     if (!catchesKeys && element !== this.focused && isUnusable()) return false;
     const isTick = node.role === "chk" || node.role === "radio" || node.role === "toggle";
-    // A tick box with a label is left to that label.
-    const hasNoLabel = isTick && element instanceof HTMLInputElement && !element.labels?.length;
     const isHidden = !isReachable(node) || isConcealed(element, visit, box);
+    // A tick box with a label is left to that label.
+    const labels = isHidden && isTick && element instanceof HTMLInputElement ? track(element, labelCountOf) : null;
+    const hasNoLabel = labels === 0;
     if (isHidden && !catchesKeys && !((node.role === "slider" || hasNoLabel) && visit.shown && adoptDrawing(node)))
       return false;
 
@@ -237,6 +248,7 @@ export class Builder {
   /** @param {UiNode} node */
   #keepAccessibilitySwitch(node) {
     this.accessibilitySwitch = node.element;
+    findings.needsAll();
     node.label = ariaName(node.element, false) || tidy(node.element.textContent ?? "");
     node.flags |= UNPLACED;
     return true;
@@ -251,7 +263,7 @@ export class Builder {
     const field = inside.find((child) => child.role === "select" || child.subrole === "combobox");
     node.children = inside.filter((child) => child !== field && child.role !== "option");
     if (!field) return;
-    this.nodes.set(field.element, node);
+    this.#register(field.element, node);
     node.label ||= field.label;
     if (!(field.element instanceof HTMLInputElement)) return;
     [node.element, node.role, node.subrole] = [field.element, field.role, field.subrole];
@@ -343,24 +355,26 @@ export class Builder {
    */
   label(label, visit, nodes, mark) {
     const { seen, spoken } = this.words.since(mark);
-    const control = controlOf(label);
+    const control = visit.hasAttributes ? track(label, controlOf) : controlOf(label);
+    if (control instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(control.type))
+      findings.needs(visit, control);
     const texts = [];
     for (const node of nodes) {
       if (node.role === "group") texts.push(...node.children.filter((child) => child.run > 0));
       else if (node.run > 0) texts.push(node);
     }
-    this.labels.push({ control, text: spoken || seen, texts });
+    findings.labels.push({ control, text: spoken || seen, texts });
     // A caption inside a drawn select is no part of its value.
     if (visit.inControl && label.closest("[role=combobox]")) this.words.forgetSince(mark);
     if (!control || this.nodes.has(control) || !isConcealed(control)) return nodes;
     const edges = edgesOf(label);
-    if (!visit.shown || !meets(edges, visit.clip.reach)) return nodes;
+    if (!visit.shown || !isInReach(edges, visit.clip.reach)) return nodes;
     const [role, subrole] = kindOf(control, "input", true) ?? PLAIN;
     const node = new UiNode(visit, role, edges);
     [node.element, node.subrole, node.label] = [control, subrole, ariaName(control, false)];
     if (control === this.focused) node.flags |= FOCUSED;
     describeControl(node, true);
-    this.nodes.set(control, node);
+    this.#register(control, node);
     return [node, ...nodes];
   }
 }
@@ -399,9 +413,14 @@ function isFillingItsControl(part) {
   return areaOf(part.edges) * 4 >= areaOf(edgesOf(control.element));
 }
 
+/** @param {HTMLInputElement} input */
+function labelCountOf(input) {
+  return input.labels?.length ?? 0;
+}
+
 /** @param {UiNode} node */
 function isReachable(node) {
-  return meets(node.edges, node.clip.reach);
+  return isInReach(node.edges, node.clip.reach);
 }
 
 /**

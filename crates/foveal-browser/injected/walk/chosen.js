@@ -1,7 +1,7 @@
 // Finds which of a set of tabs or toggles is the chosen one, where no role or state says so.
 
 import { colourName } from "./icons.js";
-import { DISABLED, SELECTED, UNSELECTED } from "./node.js";
+import { DISABLED, SELECTED, UNSELECTED, amend } from "./node.js";
 
 /** @import { UiNode } from "./node.js" */
 
@@ -101,7 +101,7 @@ function markTicked(members) {
   if (marked.length * 2 < members.length || (marked.every((it) => it.isShown) && !listsWithTicks.has(list)))
     return false;
   listsWithTicks.add(list);
-  for (const { node, isShown } of marked) node.flags |= isShown ? SELECTED : UNSELECTED;
+  for (const { node, isShown } of marked) amend(node).flags |= isShown ? SELECTED : UNSELECTED;
   return true;
 }
 
@@ -115,7 +115,7 @@ export function markChosen(nodes) {
     const { parent, element, hasAttributes } = node.visit;
     if (!parent || !hasAttributes) continue;
     if (element.ariaCurrent && element.ariaCurrent !== "false") {
-      node.flags |= SELECTED;
+      amend(node).flags |= SELECTED;
       continue;
     }
     const isWrapped = parent.element.childElementCount === 1 && parent.parent && parent.element.localName !== "td";
@@ -128,6 +128,6 @@ export function markChosen(nodes) {
     if (markTicked(members)) continue;
     const isASet = members[0].node.role !== "option" && members.length > 1 && members.length <= LARGEST_SET;
     const chosen = isASet && members.every((it) => it.node.role === members[0].node.role) && oddOneOut(members);
-    if (chosen) chosen.node.flags |= SELECTED;
+    if (chosen) amend(chosen.node).flags |= SELECTED;
   }
 }

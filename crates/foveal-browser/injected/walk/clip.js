@@ -1,5 +1,7 @@
 // Works out what overflow and the viewport hide: which boxes are in view, and which can never be scrolled to.
 
+import { findings } from "./findings.js";
+
 /** @import { Edges } from "./node.js" */
 
 /**
@@ -54,6 +56,27 @@ export function meets(a, b) {
     Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
     Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1
   );
+}
+
+/**
+ * Like `meets`, where the answer decides whether something is reported.
+ * @param {Edges} box
+ * @param {Edges} reach
+ */
+export function isInReach(box, reach) {
+  const isThere = meets(box, reach);
+  if (!isThere) findings.misses++;
+  return isThere;
+}
+
+/**
+ * @param {Edges} edges
+ * @param {number} across
+ * @param {number} down
+ * @returns {Edges}
+ */
+export function movedBy({ left, top, right, bottom }, across, down) {
+  return { left: left + across, top: top + down, right: right + across, bottom: bottom + down };
 }
 
 /**
@@ -183,7 +206,7 @@ export function clipInside(element, style, box, outer) {
   const cut = { ...box };
   if (overflowX === "visible") Object.assign(cut, { left: outer.reach.left, right: outer.reach.right });
   if (overflowY === "visible") Object.assign(cut, { top: outer.reach.top, bottom: outer.reach.bottom });
-  if (!meets(cut, outer.reach)) return FULLY_CLIPPED;
+  if (!isInReach(cut, outer.reach)) return FULLY_CLIPPED;
 
   const scrollsAcross = scrolls(overflowX);
   const scrollsDown = scrolls(overflowY);

@@ -4,7 +4,7 @@ import { flatParent } from "../flat-tree.js";
 import { track } from "../cache-deps.js";
 import { isClippedAway } from "../visibility/effects.js";
 import { currentVisibility } from "../visibility/visibility.js";
-import { edgesOf, meets } from "./clip.js";
+import { edgesOf, isInReach } from "./clip.js";
 import { editableText, isCodeEditor } from "./editors.js";
 import { textOf } from "./names.js";
 import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LISTED, EXPANDED } from "./node.js";
@@ -182,7 +182,7 @@ export function isConcealed(element, visit, box) {
   if (right - left <= 2 || bottom - top <= 2) return true;
   // A wrapper may do the hiding for it.
   const { clip, parent } = visit ?? currentVisibility().visitOf(element) ?? {};
-  if (!clip || !meets(box, clip.reach) || parent?.isTransparent) return true;
+  if (!clip || !isInReach(box, clip.reach) || parent?.isTransparent) return true;
   const scrolled = visit?.scrolled ?? { x: scrollX, y: scrollY };
   if (right + scrolled.x < -100 || bottom + scrolled.y < -5000) return true;
   const style = visit?.style ?? getComputedStyle(element);

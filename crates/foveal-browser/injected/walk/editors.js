@@ -5,7 +5,7 @@
 
 import { flatChildren, flatClosest, flatParent } from "../flat-tree.js";
 import { isInlineDisplay, textMapOf, textNodesIn } from "../text-map.js";
-import { FULLY_CLIPPED, edgesOf, meets } from "./clip.js";
+import { FULLY_CLIPPED, edgesOf, isInReach } from "./clip.js";
 import { infoOf } from "./element-info.js";
 import { rangeOver } from "./text.js";
 
@@ -43,7 +43,7 @@ export function isCodeEditor(element) {
 export function isHiddenField({ edges, clip, visit }) {
   const [width, height] = [edges.right - edges.left, edges.bottom - edges.top];
   return (
-    !meets(edges, clip.reach) ||
+    !isInReach(edges, clip.reach) ||
     Math.min(width, height) <= THINNEST_FIELD ||
     (visit.isTransparent && width <= WIDEST_CLEAR_FIELD) ||
     (visit.floats && Number(visit.style.zIndex) < 0)
@@ -61,7 +61,7 @@ export function boxAround(visit) {
     // A wrapper of a pixel or none hides only its field. A larger one that is clipped away is a closed panel.
     if (around.element === document.body || (around.clip === FULLY_CLIPPED && !isSliver)) break;
     if (around.clip === FULLY_CLIPPED && edges.right - edges.left > THINNEST_FIELD) break;
-    if (!isSliver && meets(edges, around.clip.reach)) return { element: around.element, edges, clip: around.clip };
+    if (!isSliver && isInReach(edges, around.clip.reach)) return { element: around.element, edges, clip: around.clip };
   }
   return null;
 }

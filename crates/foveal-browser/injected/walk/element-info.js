@@ -1,4 +1,4 @@
-// Caches what never changes about an element, from one walk to the next.
+// Caches what is known about an element, from one walk to the next.
 
 export const NEVER_RENDERED = 1;
 /** The element's children are not reported. */
@@ -24,6 +24,8 @@ const TRAITS = new Map([
  * @property {string} tag
  * @property {number} traits
  * @property {CSSStyleDeclaration} style It is live, and costs more to make than to ask.
+ * @property {import("./subtrees.js").Subtree | undefined} subtree What a walk has found in it.
+ * @property {unknown} layout What, apart from their own sizes, the layout of the subtrees in it depends on.
  */
 
 /** This world has its own object for each element, so the page sees nothing of this. */
@@ -39,5 +41,11 @@ export function infoOf(element) {
   let traits = TRAITS.get(tag) ?? (HOST_TAGS.test(tag) ? MAY_HOST_ROOT : 0);
   if (tag.includes("-")) traits |= CUSTOM | MAY_HIDE_CHILDREN;
   if (!(element instanceof HTMLElement)) traits |= MAY_HIDE_CHILDREN;
-  return (element[ELEMENT_INFO] = { tag, traits, style: getComputedStyle(element) });
+  return (element[ELEMENT_INFO] = {
+    tag,
+    traits,
+    style: getComputedStyle(element),
+    subtree: undefined,
+    layout: undefined,
+  });
 }

@@ -69,7 +69,10 @@ export function iconHint(element) {
     .find(Boolean);
   const names = [file, icon.getAttribute("data-icon"), icon.getAttribute("data-testid"), element.id];
   const name = names.find((name) => name && name.length <= 40 && /^[a-z][a-z\s_:-]+$/i.test(name));
-  return tidy(name?.replace(/[-_]hover$/, "").replace(/[-_:]/g, " ") ?? (classWords(icon) || (icon === element ? "" : classWords(element))));
+  return tidy(
+    name?.replace(/[-_]hover$/, "").replace(/[-_:]/g, " ") ??
+      (classWords(icon) || (icon === element ? "" : classWords(element))),
+  );
 }
 
 /**

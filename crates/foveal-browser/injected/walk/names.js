@@ -3,7 +3,7 @@
 import { byIdNear, flatChildren, flatContains, referencedBy } from "../flat-tree.js";
 import { track } from "../cache-deps.js";
 import { ILLEGIBLE, currentVisibility } from "../visibility/visibility.js";
-import { ENTRY_LISTED, FRAME, tidy } from "./node.js";
+import { ENTRY_LISTED, FRAME, amend, tidy } from "./node.js";
 
 /** @import { UiNode } from "./node.js" */
 
@@ -55,16 +55,19 @@ function nameFrom(sources) {
   return legible || tidy(sources.map((source) => textOf(source, true, () => true)).join(" "));
 }
 
+/** @param {Element} element */
+const nameFromLabels = (element) => nameFrom(referencedBy(element, "aria-labelledby"));
+/** @param {Element} element */
+const nameFromOuterLabels = (element) =>
+  nameFrom(referencedBy(element, "aria-labelledby").filter((source) => !flatContains(element, source)));
+
 /**
  * @param {Element} element
  * @param {boolean} holdsValue Such an element often lists itself, to have its value read out.
  */
 export function ariaName(element, holdsValue) {
   if (element.hasAttribute("aria-labelledby")) {
-    const sources = referencedBy(element, "aria-labelledby").filter(
-      (source) => !(holdsValue && flatContains(element, source)),
-    );
-    const name = track(sources, nameFrom);
+    const name = track(element, holdsValue ? nameFromOuterLabels : nameFromLabels);
     if (name) return name;
   }
   return tidy(element.getAttribute("aria-label") ?? "");
@@ -134,9 +137,10 @@ export function applyLabels(labels, nodes) {
     }
     if (!node) continue;
     named.set(node, named.has(node) ? `${named.get(node)} ${text}` : text);
-    for (const own of texts) own.dropped = true;
+    for (const own of texts) amend(own).dropped = true;
   }
   for (const [node, text] of named) {
+    amend(node);
     if (node.flags & FRAME) node.text = text;
     else if (!node.label || node.label === node.element.getAttribute("title")) node.label = text;
     else if (node.label !== text) node.text ||= text;

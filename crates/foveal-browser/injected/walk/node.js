@@ -1,6 +1,7 @@
 // The nodes that the walk builds, and their flags. `rows.js` serialises them for Rust.
 
 import { edgesOf } from "./clip.js";
+import { findings } from "./findings.js";
 import { CONTROL_ROLES } from "./roles.js";
 
 export const FOCUSED = 1;
@@ -111,6 +112,12 @@ export class UiNode {
     this.#edges = edges;
     this.clip = visit.clip;
     this.flags = visit.inherited;
+    findings.nodes.push(this);
+  }
+
+  /** Its edges, if they have been measured. */
+  get measuredEdges() {
+    return this.#edges;
   }
 
   get edges() {
@@ -125,6 +132,23 @@ export class UiNode {
   get isOperable() {
     return CONTROL_ROLES.has(this.role) || (this.flags & PRESSABLE) !== 0;
   }
+}
+
+/** Nodes as the walk made them, before the rest of the page had its say. @type {[UiNode, string, string, number][]} */
+const amendedNodes = [];
+
+/**
+ * Returns a node that is about to be changed after the walk. The next read undoes that, since it may reuse the node.
+ * @param {UiNode} node
+ */
+export function amend(node) {
+  amendedNodes.push([node, node.text, node.label, node.flags]);
+  return node;
+}
+
+export function undoAmendments() {
+  for (const [node, text, label, flags] of amendedNodes.splice(0).reverse())
+    Object.assign(node, { text, label, flags, dropped: false });
 }
 
 const UNTIDY = /[^\S ]|[\ue000-\uf8ff\u200b]|^ | $| {2}/;

@@ -4,6 +4,7 @@ import { focusedElement } from "../flat-tree.js";
 import { withPointerListener } from "../hooks-channel.js";
 import { edgesOf } from "./clip.js";
 import { describeControl } from "./controls.js";
+import { findings } from "./findings.js";
 import { ariaName } from "./names.js";
 import { FOCUSED, PRESSABLE, UNPLACED, UiNode, tidy } from "./node.js";
 import { isControlKind, kindOf } from "./roles.js";
@@ -82,6 +83,7 @@ export function areaBox(area, image) {
 /** @param {Visit} visit That of an image with a map. */
 export function areaNodes(visit) {
   const image = /** @type {HTMLImageElement} */ (visit.element);
+  findings.needsAll();
   const name = CSS.escape(image.useMap.replace(/^#/, ""));
   const map = /** @type {ParentNode} */ (image.getRootNode()).querySelector(`map[name="${name}"], map[id="${name}"]`);
   return [...(map?.querySelectorAll("area") ?? [])].map((area) => {

@@ -2,17 +2,19 @@
 
 import { forgetDetached, invalidFields, revision, roots, canRunScripts, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
-import { resetCacheDeps, cacheDepsAreUnchanged, track } from "../cache-deps.js";
+import { checkTrackedValues, hasKnownChanges } from "../cache-deps.js";
 import { currentNodes, idOf, idCount } from "../registry.js";
 import { loadPdfText, pdfLines, pdfNodes } from "../pdf-viewer.js";
 import { setFrameBackground } from "../visibility/background.js";
+import { SELF_MOVING, changesSinceLastRead } from "./changes.js";
 import { markChosen } from "./chosen.js";
 import { isPinchZoomed, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
+import { findings, startFindings } from "./findings.js";
 import { hostCandidates } from "./hosts.js";
 import { applyLabels } from "./names.js";
-import { CONTROLLED, FLOATING, FRAME, SECRET, UiNode, tidy } from "./node.js";
-import { flatten } from "./rows.js";
+import { CONTROLLED, FLOATING, FRAME, SECRET, UiNode, amend, tidy, undoAmendments } from "./node.js";
+import { flatten, withoutKnownRows } from "./rows.js";
 import { Walk } from "./walk.js";
 
 /** @import { Visit } from "./node.js" */
@@ -61,7 +63,7 @@ function markControlled({ focused, nodes }) {
   for (const controlled of attributes.flatMap((name) => referencedBy(focused, name))) {
     const box = flatClosest(controlled, (element) => (nodes.get(element)?.flags ?? 0) & FLOATING);
     const node = box && !flatContains(box, focused) && controlled.checkVisibility() ? nodes.get(box) : undefined;
-    if (node) node.flags |= CONTROLLED;
+    if (node) amend(node).flags |= CONTROLLED;
   }
 }
 
@@ -85,9 +87,11 @@ export function placementOf(frame) {
   ];
 }
 
-/** These move things by themselves, and are not among a document's animations. */
-const SELF_MOVING = "marquee, animate, animateMotion, animateTransform, set";
 let readCount = 0;
+/** What the last read depends on, apart from the elements. */
+let lastDocumentStamp = "";
+/** @type {Element | null} */
+let lastFocused = null;
 
 function documentFacts() {
   return {
@@ -106,20 +110,24 @@ function validationError() {
   return refused ? [idOf(refused), refused.validationMessage] : null;
 }
 
-/** @param {FrameBackground} [background] What lies behind this document, if it is in a frame. It is remembered. */
-export async function read(background) {
+/**
+ * @param {number} known The number of the read whose rows the caller has.
+ * @param {FrameBackground} [background] What lies behind this document, if it is in a frame. It is remembered.
+ */
+export async function read(known, background) {
   await loadPdfText();
   if (background) setFrameBackground(background);
   forgetDetached();
   watchRoot(document);
   currentNodes.clear();
-  resetCacheDeps();
   const facts = { ...documentFacts(), number: ++readCount };
   if (!document.documentElement) return { ...facts, idCount };
 
-  const walk = new Walk();
+  undoAmendments();
+  const walk = new Walk(changesSinceLastRead());
+  startFindings();
   const { visit, nodes: outermost } = walk.run();
-  applyLabels(walk.builder.labels, walk.builder.nodes);
+  applyLabels(findings.labels, walk.builder.nodes);
   markControlled(walk.builder);
   markChosen(walk.builder.nodes.values());
   const root = new UiNode(visit, "web", walk.visibility.page.view);
@@ -138,11 +146,11 @@ export async function read(background) {
     if (flags & FRAME) frames.push([row, placementOf(element), walk.visibility.backgroundOfFrame(nodes[row], false)]);
     if (flags & SECRET) secrets.push(valueOf(element));
   });
-  track(walk.builder.focused, isFocused);
-  track(null, documentStamp);
+  [lastFocused, lastDocumentStamp] = [walk.builder.focused, documentStamp()];
   return {
     ...facts,
-    rows,
+    ...withoutKnownRows(rows, known, readCount),
+    reusedCount: walk.reusedCount,
     frames,
     validationError: validationError(),
     secrets,
@@ -155,11 +163,6 @@ export async function read(background) {
   };
 }
 
-/** @param {Element | null} element */
-function isFocused(element) {
-  return element === focusedElement();
-}
-
 function documentStamp() {
   return JSON.stringify([documentFacts(), validationError(), scrollX, scrollY, document.designMode, pdfLines?.length]);
 }
@@ -170,8 +173,10 @@ function documentStamp() {
  */
 export function validReadNumber() {
   document.documentElement?.getBoundingClientRect();
+  if (hasKnownChanges() || lastFocused !== focusedElement() || lastDocumentStamp !== documentStamp()) return null;
+  checkTrackedValues();
   // With no scripts there is no observer. The compositor runs an animation with no restyle.
   const isInMotion = (/** @type {Document | ShadowRoot} */ root) =>
     root.getAnimations().some((animation) => animation.playState === "running") || root.querySelector(SELF_MOVING);
-  return canRunScripts && cacheDepsAreUnchanged() && ![...roots].some(isInMotion) ? readCount : null;
+  return canRunScripts && !hasKnownChanges() && ![...roots].some(isInMotion) ? readCount : null;
 }

@@ -29,9 +29,9 @@ export function rangeOver(first, last) {
  * @param {Edges} box
  */
 export function isSureToShowText({ style, clip }, box) {
-  const isInReach =
+  const isLargeAndNear =
     encloses(readingArea(clip), box) && Math.min(box.right - box.left, box.bottom - box.top) >= SMALLEST_UNSCALED_BOX;
-  return isInReach && parseFloat(style.fontSize) >= 6 && style.textIndent === "0px";
+  return isLargeAndNear && parseFloat(style.fontSize) >= 6 && style.textIndent === "0px";
 }
 
 /** The inline content of one block. Links stay in their sentence; any other box ends the run. */
@@ -140,6 +140,8 @@ const SPOKEN = 2;
 const LAST_RESORT = 4;
 const MOST_NAME_PIECES = 400;
 
+/** @typedef {{ pieces: string[], uses: number[] }} Words */
+
 /** Collects the text that the walk has passed, so that each control can take its name from its own part. */
 export class NameCollector {
   /** @type {string[]} */
@@ -165,6 +167,22 @@ export class NameCollector {
   /** @param {number} mark */
   forgetSince(mark) {
     this.#pieces.length = this.#uses.length = mark;
+  }
+
+  /**
+   * Returns as many of the words since `mark` as can be a part of any name.
+   * @param {number} mark
+   * @returns {Words}
+   */
+  copySince(mark) {
+    const end = mark + MOST_NAME_PIECES;
+    return { pieces: this.#pieces.slice(mark, end), uses: this.#uses.slice(mark, end) };
+  }
+
+  /** @param {Words} words */
+  append({ pieces, uses }) {
+    this.#pieces.push(...pieces);
+    this.#uses.push(...uses);
   }
 
   addSpace() {

@@ -8,11 +8,13 @@ import { CLIPPED, currentVisibility, isClosedSelect } from "../visibility/visibi
 import { Builder, isPopupOf, onlyControls, svgTitle, withoutDrawnText } from "./builder.js";
 import { FULLY_CLIPPED, edgesOf, scrollOffsets, scrollStateOf } from "./clip.js";
 import { hasEditContext } from "./editors.js";
+import { findings } from "./findings.js";
 import { considerAsHost } from "./hosts.js";
 import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, MAY_HIDE_CHILDREN, infoOf } from "./element-info.js";
 import { areaNodes, fallbackNodes, isNamedShape } from "./pictures.js";
 import { NO_HINT, hasPointerCursor, holdsItems, letsPointerThrough, pressableHint } from "./pressable.js";
 import { isControlKind, kindOf } from "./roles.js";
+import { Subtrees } from "./subtrees.js";
 import { Flow, isLigature, isSureToShowText, markupAround } from "./text.js";
 
 /** @import { UiNode, Visit } from "./node.js" */
@@ -43,7 +45,20 @@ function lacksRows(table) {
   return count < 0 || count > new Set(rows.map((row) => row.ariaRowIndex ?? row)).size;
 }
 
+/**
+ * @param {Flow} flow
+ * @param {UiNode[]} nodes
+ * @param {Visit} visit The block's.
+ */
+function addBlockTo(flow, nodes, visit) {
+  if (nodes.length) flow.addBlock(nodes);
+  else if (!visit.floats) flow.addUnmeasured(" ");
+}
+
+let walkCount = 0;
+
 export class Walk {
+  number = ++walkCount;
   visibility = currentVisibility();
   builder = new Builder(this.visibility);
   /** @type {Map<Element, Visit>} */
@@ -52,12 +67,26 @@ export class Walk {
   isTruncated = false;
   hasUnrenderedRows = false;
   #words = this.builder.words;
+  /** Null while nothing is kept for the next walk. @type {Subtrees | null} */
+  #subtrees;
+  /** Whether nothing in the current element can be taken over from the last walk. */
+  #isStale = false;
+
+  /** @param {import("./changes.js").Changes | null} changes */
+  constructor(changes) {
+    this.#subtrees = changes && new Subtrees(this, changes);
+  }
+
+  get reusedCount() {
+    return this.#subtrees?.reusedCount ?? 0;
+  }
 
   /** @returns {{ visit: Visit, nodes: UiNode[] }} */
   run() {
     const root = document.documentElement;
     const visit = this.visibility.begin(root, getComputedStyle(root), null, true);
     const flow = new Flow(visit, null);
+    this.#isStale = this.#subtrees?.isStale(root, infoOf(root)) ?? true;
     this.#children(visit, infoOf(root), flow);
     flow.endRun();
     return { visit, nodes: flow.nodes };
@@ -75,7 +104,12 @@ export class Walk {
     else if (traits & MAY_HOST_ROOT) considerAsHost(element);
     const mayHideChildren = (traits & MAY_HIDE_CHILDREN) !== 0;
     if (shadow || tag === "slot") {
+      // A shadow tree has style rules of its own, which are not followed.
+      const subtrees = this.#subtrees;
+      this.#subtrees = null;
       for (const child of flatChildren(element)) this.#child(child, visit, flow, mayHideChildren);
+      this.#subtrees = subtrees;
+      findings.needsAll();
     } else if (tag === "details" && element instanceof HTMLDetailsElement && !element.open) {
       const summary = element.querySelector(":scope > summary");
       if (summary) this.#element(summary, visit, flow, mayHideChildren);
@@ -133,12 +167,38 @@ export class Walk {
    */
   #element(element, parent, flow, mayLackABox) {
     const info = infoOf(element);
-    const { tag, traits, style } = info;
-    if (traits & NEVER_RENDERED) return;
+    const [subtrees, wasStale] = [this.#subtrees, this.#isStale];
+    if (info.traits & NEVER_RENDERED) return;
     if (parent.depth >= DEEPEST || this.visibility.visitCount >= MOST_VISITS) {
       this.isTruncated = true;
+      findings.needsAll();
       return;
     }
+    if (!subtrees || !element.firstElementChild) {
+      this.#visit(element, info, parent, flow, mayLackABox);
+      return;
+    }
+    const kept = wasStale ? null : subtrees.reuse(element, info, parent);
+    if (kept) {
+      addBlockTo(flow, kept.nodes, kept.visit);
+      return;
+    }
+    const mark = subtrees.mark();
+    this.#isStale = subtrees.isStale(element, info) || wasStale;
+    subtrees.keep(mark, info, this.#visit(element, info, parent, flow, mayLackABox));
+    this.#isStale = wasStale;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {ElementInfo} info
+   * @param {Visit} parent
+   * @param {Flow} flow
+   * @param {boolean} mayLackABox
+   * @returns {{ visit: Visit, nodes: UiNode[] } | undefined} Its result, if it is a block that its neighbours have no part in.
+   */
+  #visit(element, info, parent, flow, mayLackABox) {
+    const { tag, traits, style } = info;
     // An upgrade can make it a form's control.
     if (traits & CUSTOM) track(element, isDefined);
     const visit = this.visibility.enter(element, info, parent, mayLackABox);
@@ -148,14 +208,21 @@ export class Walk {
 
     const { display, hasAttributes, clips, floats } = visit;
     if (floats) this.positioned.set(element, visit);
+    const floatsBottom = this.#noteVisit(visit);
     let kind = kindOf(element, tag, hasAttributes);
     if (!kind && traits & MAY_HIDE_CHILDREN && !parent.inControl && isNamedShape(element)) kind = SHAPE;
-    if (hasAttributes && kind?.[0] === "table" && !this.hasUnrenderedRows) this.hasUnrenderedRows = lacksRows(element);
+    if (hasAttributes && kind?.[0] === "table" && lacksRows(element)) {
+      this.hasUnrenderedRows = true;
+      findings.needsAll();
+    }
     const isPopup = floats && (parent.inControl || hasPointerCursor(parent)) && isPopupOf(element, kind);
     if (isPopup) [visit.inControl, visit.delegates] = [false, hasPointerCursor(visit)];
     const isControl = isControlKind(kind);
     const hint = isPopup || isControl ? NO_HINT : pressableHint(visit);
-    if (visit.isTransparent && !this.#isUsableThoughTransparent(visit, kind)) return;
+    if (visit.isTransparent && !this.#isUsableThoughTransparent(visit, kind)) {
+      this.#leaveFloat(visit, floatsBottom);
+      return;
+    }
 
     const isInline =
       (display === "inline" || display === "contents" || display === "ruby") &&
@@ -182,6 +249,7 @@ export class Walk {
     const isLeaf = traits & LEAF || kind?.[0] === "input" || kind?.[0] === "web";
     if (!isLeaf && !hidesOptions) this.#children(visit, info, inner);
     inner.endRun();
+    this.#leaveFloat(visit, floatsBottom);
 
     let nodes =
       this.builder.wrappers.size && this.builder.wrappers.has(element) ? onlyControls(inner.nodes) : inner.nodes;
@@ -205,8 +273,45 @@ export class Walk {
     const staysInSentence =
       isInline && nodes.length === 1 && tag !== "label" && nodes[0].text !== "" && nodes[0].value === null;
     if (staysInSentence && !kind?.[0].match(/btn|chk|radio|cell/)) flow.addInline(nodes[0]);
-    else if (nodes.length) flow.addBlock(nodes);
-    else if (!isInline && !floats) flow.addUnmeasured(" ");
+    else if (!isInline || nodes.length) addBlockTo(flow, nodes, visit);
+    // A popup goes by its owner's box, and a nameless button by the wrapper around it.
+    const standsAlone =
+      !isInline && !visit.inControl && !isPopup && !(floats && hasPointerCursor(parent)) && !(hint && !nodes[0]?.text);
+    return standsAlone ? { visit, nodes } : undefined;
+  }
+
+  /**
+   * Notes what a later walk needs to know of an element.
+   * @param {Visit} visit
+   * @returns {number | null} If text flows around it, how far down the floats before it reach.
+   */
+  #noteVisit(visit) {
+    const { element, floats, position, display } = visit;
+    if (!this.#subtrees) return null;
+    findings.visits.push(visit);
+    if (floats || position === "sticky") findings.anchors.push({ element, box: visit.box ?? edgesOf(element) });
+    if (visit.topLayer) findings.needsAll();
+    if (
+      floats ||
+      display.startsWith("inline") ||
+      display.startsWith("table-") ||
+      display === "contents" ||
+      visit.style.cssFloat === "none"
+    )
+      return null;
+    const { floatsBottom } = this.#subtrees;
+    this.#subtrees.floatsBottom = -Infinity;
+    return floatsBottom;
+  }
+
+  /**
+   * @param {Visit} visit
+   * @param {number | null} floatsBottom What `#noteVisit` has returned.
+   */
+  #leaveFloat({ element, style }, floatsBottom) {
+    if (floatsBottom === null || !this.#subtrees) return;
+    this.#subtrees.floatsBottom = Math.max(floatsBottom, edgesOf(element).bottom + parseFloat(style.marginBottom));
+    findings.needsAll();
   }
 
   /**

@@ -118,6 +118,7 @@ impl Tab {
             self.call_main("drawLazyContent", json!([longest.as_millis() as u64])).await?;
         let Some(has_reached_all) = reached else { return Ok(true) };
         let timeouts = SettleTimeouts {
+            may_skip_frame: false,
             cap: LONGEST_LAZY_LOAD.min(longest),
             load: longest,
             longest_timer: FRAME_TIMEOUT,

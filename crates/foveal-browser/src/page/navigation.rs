@@ -63,9 +63,10 @@ fn still_loading() -> Error {
         .hint("it goes on loading: `wait` for what you need, or pass a longer --timeout")
 }
 
-/// A document's result of `settle`: whether it settled, its download count, and its transient messages.
+/// A document's result of `settle`: whether it settled, its download count, its transient messages, and whether
+/// it has changed since its last read.
 #[derive(Deserialize)]
-struct Settled(bool, usize, Vec<String>);
+struct Settled(bool, usize, Vec<String>, bool);
 
 impl Tab {
     pub async fn navigate(&self, url: &str) -> Result<()> {
@@ -149,7 +150,7 @@ impl Tab {
                 return Err(self.load_failure("", None));
             }
             let events_before = self.requests_done(cap).await?;
-            let pages_are_settled = self.settle_pages(cap, timeouts.longest_timer).await?;
+            let pages_are_settled = self.settle_pages(cap, timeouts).await?;
             let state = self.state();
             let is_loading = state.load.state != LoadState::Ready || state.load.unreachable.is_some();
             let is_quiet = !state.requests.is_busy() && state.requests.work_event_count == events_before;
@@ -177,24 +178,29 @@ impl Tab {
         }
     }
 
-    async fn settle_pages(&self, cap: Instant, longest_timer: Duration) -> Result<bool> {
+    async fn settle_pages(&self, cap: Instant, timeouts: SettleTimeouts) -> Result<bool> {
         let left = cap.saturating_duration_since(Instant::now());
-        let args = json!([left.as_millis() as u64, longest_timer.as_millis() as u64]);
+        let args = json!([
+            left.as_millis() as u64,
+            timeouts.longest_timer.as_millis() as u64,
+            timeouts.may_skip_frame
+        ]);
         let frames = self.frames_in_view();
         let in_frames = frames
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
         let in_main = async {
-            let Settled(is_settled, downloads, messages) =
+            let Settled(is_settled, downloads, messages, has_changed) =
                 self.call(&*self.main_world().await?, "settle", args.clone()).await?;
             let mut state = self.state();
             state.downloads_asked_for += downloads;
+            state.has_changed = has_changed;
             state.transient_messages.extend(messages);
             Ok(is_settled)
         };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
         let mut frames_are_settled = true;
-        for Settled(is_settled, _, messages) in frames.into_iter().flatten().flatten() {
+        for Settled(is_settled, _, messages, _) in frames.into_iter().flatten().flatten() {
             frames_are_settled &= is_settled;
             self.state().transient_messages.extend(messages);
         }

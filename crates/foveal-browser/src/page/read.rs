@@ -1,6 +1,6 @@
 //! Reads each frame with the in-page walk, and joins the frames into one tree.
 //!
-//! The tree is cached until the page changes. Whatever can move, show or restyle an element makes Chromium
+//! The tree is cached until the page changes, and then only the rows that differ are sent. Whatever can move, show or restyle an element makes Chromium
 //! recalculate style or layout, and it counts both. `injected/cache-deps.js` tracks the rest: mutations, values,
 //! scrolling and the focus.
 
@@ -19,8 +19,9 @@ use futures_util::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use tracing::debug;
 
-use super::rows::{Placement, Row};
+use super::rows::{Placement, Row, Stretch, all_rows};
 use super::tab::Tab;
 use super::world::{CallError, LocalId, World};
 
@@ -37,7 +38,12 @@ struct WalkResult {
     url: String,
     title: String,
     viewport: Rect,
-    rows: Vec<Row>,
+    #[serde(rename = "rows")]
+    sent: Vec<Row>,
+    copies: Vec<Stretch>,
+    #[serde(skip)]
+    rows: Arc<Vec<Row>>,
+    reused_count: usize,
     /// Each frame element's row and place, and the background that its document is told of.
     frames: Vec<(usize, Placement, Value)>,
     /// How many local ids the document has given out so far.
@@ -93,7 +99,9 @@ impl Tab {
             SnapshotCache::Hit(tree) => return Ok(tree),
             SnapshotCache::Miss(counts) => counts,
         };
-        let (world, walked) = self.call_main_world::<WalkResult>("read", json!([])).await?;
+        let (world, walked) =
+            self.in_main_world(|world| async move { self.walk(&world, &Value::Null).await }).await?;
+        self.state().reused_count = walked.reused_count;
         let mut walk = self.with_frames(world, walked, 0).await;
         self.state().is_pinch_zoomed = walk.walked.is_pinch_zoomed;
         let document = Document {
@@ -123,6 +131,19 @@ impl Tab {
         Ok(tree)
     }
 
+    async fn walk(&self, world: &World, background: &Value) -> Result<WalkResult, CallError> {
+        let (known, earlier) = lock(&world.last_rows).clone();
+        let mut walked: WalkResult = self.call(world, "read", json!([known, background])).await?;
+        walked.rows = Arc::new(all_rows(std::mem::take(&mut walked.sent), &walked.copies, &earlier));
+        debug!(
+            "{} elements were not walked again, and {} rows were read",
+            walked.reused_count,
+            walked.rows.len()
+        );
+        *lock(&world.last_rows) = (walked.number, walked.rows.clone());
+        Ok(walked)
+    }
+
     fn with_frames(
         &self,
         world: Arc<World>,
@@ -131,7 +152,7 @@ impl Tab {
     ) -> BoxFuture<'_, FrameWalk> {
         async move {
             while walked.has_host_candidates && world.context.open_closed_roots().await {
-                let Ok(again) = self.call(&world, "read", json!([])).await else { break };
+                let Ok(again) = self.walk(&world, &Value::Null).await else { break };
                 walked = again;
             }
             let children = join_all(walked.frames.iter().map(|(row, _, background)| {
@@ -166,17 +187,20 @@ impl Tab {
                 self.world_of(&frame, &session.id).await?
             }
         };
-        let mut walked: WalkResult = self.call(&world, "read", json!([background])).await?;
+        let mut walked = self.walk(&world, background).await?;
         if walked.needs_checked_background {
             let checked: Value = self.call(parent, "checkedBackground", json!([owner])).await?;
-            walked = self.call(&world, "read", json!([checked])).await?;
+            walked = self.walk(&world, &checked).await?;
         }
         Ok((world, walked))
     }
 
     async fn check_cache(&self) -> SnapshotCache {
         let (tree, frames, counts_then) = {
-            let state = self.state();
+            let mut state = self.state();
+            if std::mem::take(&mut state.has_changed) {
+                state.counts_at_last_read = None;
+            }
             let is_the_same_page =
                 state.frames.first().is_some_and(|was| Some(was.world.serial) == self.page_serial(&state));
             let frames = if is_the_same_page { state.frames.clone() } else { Vec::new() };
@@ -322,17 +346,18 @@ impl TreeBuilder<'_> {
         });
 
         let mut subframes = walked.frames.into_iter().zip(children).peekable();
-        let mut indices: Vec<usize> = Vec::with_capacity(walked.rows.len());
+        let mut around: Vec<usize> = Vec::new();
         let mut ranks: Vec<(u32, Option<usize>, usize)> = Vec::with_capacity(walked.rows.len());
-        for (position, row) in walked.rows.into_iter().enumerate() {
+        for (position, row) in walked.rows.iter().enumerate() {
             let (local, rank) = (row.id, row.rank);
-            let parent = usize::try_from(row.parent).ok().and_then(|parent| indices.get(parent).copied());
-            let mut element = row.into_element(world.global(local).unwrap_or_default(), parent, placement);
+            around.truncate(row.depth);
+            let parent = around.last().copied();
+            let mut element = row.to_element(world.global(local).unwrap_or_default(), parent, placement);
             if let (Some(host), Some(outer)) = (&host, &outer) {
                 if position == 0 {
                     // The frame's element stands for its document.
                     self.elements[host.element].scroll = element.scroll;
-                    indices.push(host.element);
+                    around.push(host.element);
                     continue;
                 }
                 if position == 1 && matches!(element.entry, Entry::Lines | Entry::Editor) {
@@ -352,7 +377,7 @@ impl TreeBuilder<'_> {
                 self.elements[host.element].state.focused &= !element.state.focused;
             }
             let index = self.elements.len();
-            indices.push(index);
+            around.push(index);
             ranks.push((rank, None, index));
             self.elements.push(element);
             match subframes.next_if(|((row, ..), _)| *row == position) {

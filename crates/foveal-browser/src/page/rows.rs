@@ -39,11 +39,12 @@ enum Flag {
 }
 
 /// The fields are in the order of `injected/walk/rows.js`, which leaves out what is empty at the end.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Row {
     pub id: LocalId,
-    pub parent: isize,
+    /// How many rows are around it.
+    pub depth: usize,
     branch_depth: u32,
     flags: u32,
     pub rank: u32,
@@ -61,6 +62,22 @@ pub struct Row {
     /// The visible part, if the element is partly clipped.
     part: Option<Box<[f64; 4]>>,
     scroll: Option<Box<[f64; 4]>>,
+}
+
+/// A stretch of the rows of an earlier read: its new position, its old one, its length, and how far it has moved.
+#[derive(Deserialize)]
+pub struct Stretch(usize, usize, usize, f64, f64);
+
+/// Returns all rows of a read, from those that it has sent and those of the read before.
+pub fn all_rows(sent: Vec<Row>, copies: &[Stretch], earlier: &[Row]) -> Vec<Row> {
+    let (mut rows, mut sent) = (Vec::with_capacity(earlier.len()), sent.into_iter());
+    for &Stretch(to, from, count, across, down) in copies {
+        rows.extend(sent.by_ref().take(to.saturating_sub(rows.len())));
+        let moved = |row: &Row| Row { x: row.x + across, y: row.y + down, ..row.clone() };
+        rows.extend(earlier.iter().skip(from).take(count).map(moved));
+    }
+    rows.extend(sent);
+    rows
 }
 
 /// Where a frame's coordinates start, and their scale across and down.
@@ -82,7 +99,7 @@ impl Placement {
 }
 
 impl Row {
-    pub fn into_element(self, id: ElementId, parent: Option<usize>, placement: Placement) -> Element {
+    pub fn to_element(&self, id: ElementId, parent: Option<usize>, placement: Placement) -> Element {
         let has = |flag: Flag| self.flags & (1 << flag as u32) != 0;
         let either = |on: Flag, off: Flag| (has(on) || has(off)).then(|| has(on));
         let entries = [
@@ -93,7 +110,7 @@ impl Row {
             (Flag::EntryListed, Entry::Listed),
         ];
         let bounds = [self.x, self.y, self.width, self.height].map(|length| length / 100.0);
-        let visible = has(Flag::InView).then(|| self.part.map_or(bounds, |part| *part));
+        let visible = has(Flag::InView).then(|| self.part.as_deref().copied().unwrap_or(bounds));
         Element {
             formula: String::new(),
             doubtful_words: Vec::new(),
@@ -104,7 +121,7 @@ impl Row {
             entry: entries.into_iter().find(|(flag, _)| has(*flag)).map_or(Entry::None, |(_, entry)| entry),
             bounds: placement.apply(bounds.into()),
             visible: visible.map(|part| placement.apply(part.into())),
-            scroll: self.scroll.map(|it| *it).map(|[x, y, across, down]| ScrollState {
+            scroll: self.scroll.as_deref().copied().map(|[x, y, across, down]| ScrollState {
                 offset: Point { x, y },
                 range: Point { x: across, y: down },
             }),
@@ -133,12 +150,12 @@ impl Row {
                 controlled: has(Flag::Controlled),
                 ..Layer::default()
             },
-            subrole: self.subrole,
+            subrole: self.subrole.clone(),
             system_subrole: String::new(),
-            text: self.text,
-            label: self.label,
-            placeholder: self.placeholder,
-            value: self.value,
+            text: self.text.clone(),
+            label: self.label.clone(),
+            placeholder: self.placeholder.clone(),
+            value: self.value.clone(),
             short_ids: Default::default(),
         }
     }

@@ -37,6 +37,10 @@ pub struct TabState {
     /// The cached tree. It is also shown while a native dialog blocks the page.
     pub last_tree: Arc<Tree>,
     pub counts_at_last_read: Option<RenderCounts>,
+    /// The page has told of a change since the last read, so there is no need to ask whether that still holds.
+    pub has_changed: bool,
+    /// How many elements of the main document the last read took over from the one before.
+    pub reused_count: usize,
     pub load: Load,
     pub requests: Requests,
     /// The file chooser that the page last opened.
@@ -211,10 +215,22 @@ impl Tab {
         name: &str,
         args: Value,
     ) -> Result<(Arc<World>, T)> {
+        self.in_main_world(|world| {
+            let args = args.clone();
+            async move { self.call(&world, name, args).await }
+        })
+        .await
+    }
+
+    /// Runs a task on the main document, and again on the new one if that is replaced.
+    pub async fn in_main_world<T, F: Future<Output = Result<T, CallError>>>(
+        &self,
+        task: impl Fn(Arc<World>) -> F,
+    ) -> Result<(Arc<World>, T)> {
         loop {
             let attempt = async {
                 let world = self.main_world().await?;
-                Ok((world.clone(), self.call(&world, name, args.clone()).await?))
+                Ok((world.clone(), task(world).await?))
             };
             match attempt.await {
                 // No event says when the new document is ready, so this polls.

@@ -1,16 +1,26 @@
 //! Text on its way into and out of a page: keys, pastes and the clipboard.
 
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::{Key, Modifier};
 use foveal_core::surface::{Insertion, Typing};
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::tab::Tab;
+
+const KEYS_IN_A_BATCH: usize = 24;
+/// Keys that have been sent arrive even after a timeout, so a slow page gets one at a time.
+const SLOWEST_HURRIED_KEY: Duration = Duration::from_millis(15);
+
+/// Enter and Tab would submit or leave the field, and an emoji is more than one key can carry.
+fn is_a_key(c: &char) -> bool {
+    !c.is_control() && c.len_utf16() == 1
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,20 +32,34 @@ enum PasteOutcome {
 }
 
 impl Tab {
+    /// The first key goes by itself. If the page answers it at once, the others follow in batches.
     pub async fn type_text(&self, typing: &Typing<'_>) -> Result<()> {
-        for c in typing.text.chars() {
+        let keeps_up = async |id| self.call_on(id, "keepsUp", json!([])).await.unwrap_or(false);
+        let (mut hurried, mut rest, mut batch_size) = (typing.hurried, typing.text.chars().peekable(), 1);
+        if let Some(id) = hurried {
+            // What the click into the field has put off does not count.
+            keeps_up(id).await;
+        }
+        while rest.peek().is_some() {
             if let Some(id) = typing.only_to
                 && !self.call_on(id, "hasFocus", json!([])).await.unwrap_or(false)
             {
                 return Err(Error::new(Code::Covered, "the focus went elsewhere")
                     .hint("see the changes, and then type the rest"));
             }
-            // Enter and Tab would submit or leave the field, and an emoji is more than one key can carry.
-            match !c.is_control() && c.len_utf16() == 1 {
-                true => self.press(&Key::Char(c).into()).await?,
-                false => self.commit_text(&c.to_string()).await?,
+            let began = Instant::now();
+            let keys = Vec::from_iter(std::iter::from_fn(|| rest.next_if(is_a_key)).take(batch_size));
+            if keys.is_empty() {
+                self.commit_text(&String::from_iter(rest.next())).await?;
             }
-            typing.typed.fetch_add(1, Ordering::Relaxed);
+            try_join_all(keys.iter().map(|&c| async move { self.press(&Key::Char(c).into()).await })).await?;
+            let count = keys.len().max(1);
+            typing.typed.fetch_add(count, Ordering::Relaxed);
+            if let Some(id) = hurried.filter(|_| rest.peek().is_some()) {
+                hurried = keeps_up(id).await.then_some(id);
+            }
+            let is_quick = hurried.is_some() && began.elapsed() < SLOWEST_HURRIED_KEY * count as u32;
+            batch_size = if is_quick { KEYS_IN_A_BATCH } else { 1 };
         }
         Ok(())
     }
@@ -53,13 +77,16 @@ impl Tab {
             _ => "ifNeeded",
         };
         let outcome = match how {
-            Insertion::Commit => PasteOutcome::WantsText,
+            Insertion::Commit | Insertion::CommitWithNoKey => PasteOutcome::WantsText,
             _ => self.call_on(id, "paste", json!([text, html])).await?,
         };
         match outcome {
             PasteOutcome::Refused => return Ok(false),
             PasteOutcome::WantsText => self.commit_text(text).await?,
             PasteOutcome::Taken => {}
+        }
+        if how == Insertion::CommitWithNoKey {
+            return Ok(true);
         }
         // Some pages listen only for keys, and a person's paste ends with the release of this one.
         self.press(&Key::Modifier(Modifier::PRIMARY).into()).await.map(|()| true)

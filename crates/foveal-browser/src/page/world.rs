@@ -1,14 +1,15 @@
 //! The isolated world of one document, and the session ids of its elements.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::surface::IdSource;
 
+use super::rows::Row;
 use crate::cdp::Context;
 
 /// An element's id within one document, counted from 0.
@@ -48,6 +49,8 @@ pub struct World {
     id_ranges: Mutex<Vec<IdRange>>,
     /// The frame id of each frame element.
     pub child_frames: Mutex<HashMap<LocalId, String>>,
+    /// The number and the rows of its last read. The next sends only those that differ.
+    pub last_rows: Mutex<(u64, Arc<Vec<Row>>)>,
 }
 
 impl World {
@@ -59,6 +62,7 @@ impl World {
             has_script: AtomicBool::new(true),
             id_ranges: Mutex::default(),
             child_frames: Mutex::default(),
+            last_rows: Mutex::default(),
         }
     }
 

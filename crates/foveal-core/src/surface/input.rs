@@ -49,6 +49,11 @@ pub trait Fields: Send + Sync {
     /// Returns whether the element took the focus.
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool>;
 
+    /// Says what a field needs beside the focus and a text of this many UTF-16 units.
+    async fn needed_input(&self, _id: ElementId, _length: usize) -> NeededInput {
+        NeededInput::ALL
+    }
+
     /// Ends an edit, as leaving the field does.
     async fn commit(&self, _id: ElementId) -> Result<()> {
         Ok(())
@@ -73,10 +78,23 @@ pub struct Typing<'a> {
     pub text: &'a str,
     /// Typing stops with `covered` if this element loses the focus.
     pub only_to: Option<ElementId>,
+    /// The field that takes the keys, if several may be on their way at once while it keeps up.
+    pub hurried: Option<ElementId>,
     /// Whether to leave a pause after each key, for an application that has lost some.
     pub is_slow: bool,
     /// How many characters have gone out, which is still known if the call is dropped.
     pub typed: AtomicUsize,
+}
+
+/// The parts of a person's input to a field that its page could miss.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct NeededInput {
+    pub click: bool,
+    pub keys: bool,
+}
+
+impl NeededInput {
+    pub const ALL: Self = Self { click: true, keys: true };
 }
 
 /// How text is entered all at once.
@@ -84,6 +102,8 @@ pub struct Typing<'a> {
 pub enum Insertion {
     /// As an input method commits it, so that a field which forbids pasting takes it too.
     Commit,
+    /// The same, for a page that listens to no keys.
+    CommitWithNoKey,
     Paste,
     /// As a paste of rich text with a paragraph for each line, for an editor that drops the blank lines of plain text.
     PasteParagraphs,
@@ -183,7 +203,7 @@ pub struct Choice {
     pub disabled: bool,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct SettleTimeouts {
     /// How long to wait for the action's work.
     pub cap: Duration,
@@ -191,4 +211,6 @@ pub struct SettleTimeouts {
     pub load: Duration,
     /// Timers up to this long count as the action's work.
     pub longest_timer: Duration,
+    /// More input follows, so a page that has nothing to do in its next frame need not have drawn that.
+    pub may_skip_frame: bool,
 }

@@ -29,6 +29,7 @@ pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
     let text = with_plain_line_ends(&typing.text);
     let mut chords = typing.chords()?;
+    act.may_skip_frame = act.exec.options.is_step && chords.is_empty();
     if typing.target().is_given() {
         dismiss_suggestions(act, typing.target()).await?;
         let reached = reach_field(act, typing.target(), Wanted::Field).await?;
@@ -107,6 +108,7 @@ async fn field_left_by_tab(act: &mut Act<'_>, chords: &[Chord]) -> Result<Option
 
 pub async fn set_value(act: &mut Act<'_>, set: &SetValue) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
+    act.may_skip_frame = act.exec.options.is_step;
     act.uses_actions_only = act.has_accessibility_actions();
     let reached = reach_field(act, set.target(), Wanted::Settable).await?;
     set_field(act, &reached, &with_plain_line_ends(&set.value)).await
@@ -161,7 +163,12 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
     if reached.element().state.ocr {
         return enter_in_drawn_field(act, reached, text, manner.append).await;
     }
-    let field = click_into(act, reached).await?;
+    let needed = act.exec.surface.needed_input(reached.element().id, text.encode_utf16().count()).await;
+    // A click also closes what is open.
+    let needs_a_click = needed.click || !reached.scene.layers.overlays.is_empty();
+    let is_quick = std::mem::replace(&mut act.may_skip_frame, true);
+    let field = if needs_a_click { click_into(act, reached).await? } else { reached.element().clone() };
+    act.may_skip_frame = is_quick && matches!(field.entry, Entry::Line | Entry::Lines);
     if field.entry == Entry::Editor {
         return enter_in_editor(act, &field, text, manner.append).await;
     }
@@ -169,7 +176,12 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
         act.focus(&field, Caret::Unchanged).await?;
         return type_unchecked(act, &field, text, manner.paste).await;
     }
-    let method = Method::for_text(act, &field, text, manner.paste);
+    let method = match Method::for_text(act, &field, text, manner.paste) {
+        Method::Keys if !needed.keys && field.id == reached.element().id => {
+            Method::AtOnce(Insertion::CommitWithNoKey)
+        }
+        method => method,
+    };
     let earlier = act.exec.surface.value(field.id).await?;
     let wanted = if manner.append { format!("{earlier}{text}") } else { text.to_owned() };
     note_entry(act, &field, &wanted).await;
@@ -212,7 +224,7 @@ async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, first: Met
         }
         let differs_in_spacing = text.split_whitespace().eq(held.split_whitespace());
         method = match method {
-            Method::Keys | Method::AtOnce(Insertion::Commit) => Method::PASTE,
+            Method::Keys | Method::AtOnce(Insertion::Commit | Insertion::CommitWithNoKey) => Method::PASTE,
             Method::PASTE if differs_in_spacing => Method::AtOnce(Insertion::PasteParagraphs),
             Method::AtOnce(Insertion::PasteParagraphs) => Method::AtOnce(Insertion::PastePlain),
             // The editor had not yet learnt of the selection, and has kept its old text.

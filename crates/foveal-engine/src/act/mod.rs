@@ -60,6 +60,7 @@ pub struct Act<'a> {
     before: Option<Arc<Scene>>,
     context: DiffContext,
     longest_timer: Duration,
+    may_skip_frame: bool,
     /// Whether the surface has been told that an action has begun, which happens just before the first input.
     has_begun: bool,
     /// Elements are operated by their own actions, with neither pointer nor keys.
@@ -88,6 +89,7 @@ pub async fn run<A>(
         before: None,
         context: exec.diff_context(),
         longest_timer: LONGEST_TIMER,
+        may_skip_frame: false,
         has_begun: false,
         uses_actions_only: false,
         settled: None,
@@ -243,16 +245,24 @@ impl Act<'_> {
         }
         let left = self.exec.progress.left();
         self.exec.set_timeout_reason("to load and settle");
-        let timeouts =
-            SettleTimeouts { cap: SETTLE_CAP.min(left), load: left, longest_timer: self.longest_timer };
+        let timeouts = SettleTimeouts {
+            cap: SETTLE_CAP.min(left),
+            load: left,
+            longest_timer: self.longest_timer,
+            may_skip_frame: self.may_skip_frame,
+        };
         Ok(*self.settled.insert(self.exec.surface.settle(timeouts).await?))
     }
 
     /// Between the steps of one action: waits only for the page's immediate reaction.
     async fn pause(&mut self) -> Result<()> {
         let brief = Duration::from_millis(100);
-        let timeouts =
-            SettleTimeouts { cap: brief, load: self.exec.progress.left(), longest_timer: brief / 2 };
+        let timeouts = SettleTimeouts {
+            cap: brief,
+            load: self.exec.progress.left(),
+            longest_timer: brief / 2,
+            may_skip_frame: self.may_skip_frame,
+        };
         self.exec.surface.settle(timeouts).await.map(drop)
     }
 }

@@ -158,7 +158,10 @@ impl Walk<'_> {
 
     async fn read_once_settled(&mut self, longest_timer: Duration) -> Result<()> {
         let cap = LONGEST_TO_DRAW.min(self.exec.progress.left());
-        self.exec.surface.settle(SettleTimeouts { cap, load: cap, longest_timer }).await?;
+        self.exec
+            .surface
+            .settle(SettleTimeouts { cap, load: cap, longest_timer, may_skip_frame: false })
+            .await?;
         self.tree = self.exec.scene().await?.tree.clone();
         Ok(())
     }

@@ -1,5 +1,7 @@
-//! A page that has not changed is not walked again. Each test holds that shortcut against a whole walk.
+//! What has not changed in a page is not walked again. Each test holds that shortcut against a whole walk.
 //! They drive the surface itself, since only there can a reused read be told from a new one.
+
+mod random_changes;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -163,7 +165,7 @@ async fn is_noticed<T>(browser: &Browser, what: &str, change: impl Future<Output
     let before = standing(browser).await;
     change.await.unwrap_or_else(|error| panic!("{what}: {error}"));
     let quick = browser.read().await.unwrap();
-    browser.evaluate("document.head.toggleAttribute('data-stir')").await.unwrap();
+    browser.evaluate("document.documentElement.toggleAttribute('data-stir')").await.unwrap();
     let whole = browser.read().await.unwrap();
     assert!(!Arc::ptr_eq(&quick, &whole), "a mutation did not bring a walk");
     assert!(facts(&whole) != facts(&before), "this changes nothing, so it tests nothing: {what}");
