@@ -1,7 +1,7 @@
 // Watches mutations, scrolling and animations, and decides when those that an action caused have ended.
 
 import { forgetTransientMessages, watchForTransientMessages } from "./transient-messages.js";
-import { noteElementChange, noteMutations } from "./cache-deps.js";
+import { noteElementChange, noteInput, noteMutations } from "./cache-deps.js";
 import { focusedElement } from "./flat-tree.js";
 import { askHooks } from "./hooks-channel.js";
 import { currentNodes, reportedId } from "./registry.js";
@@ -84,15 +84,15 @@ function noteScroll({ target }) {
   if (isActing && target instanceof Node) changedNodes.add(target);
 }
 
-/** A picture or a video takes its size when it has loaded. @param {Event} event */
-function noteLoad({ target }) {
+/** A picture or a video takes its size when it has loaded, and a field its value. @param {Event} event */
+function noteEdit({ target }) {
   noteElementChange("edited", target);
 }
 
 /** @param {Document | ShadowRoot} root */
 export function watchRoot(root) {
   // The listeners are added every time, since `document.open` drops them.
-  for (const type of ["load", "error", "resize"]) root.addEventListener(type, noteLoad, true);
+  for (const type of ["load", "error", "resize", "input"]) root.addEventListener(type, noteEdit, true);
   root.addEventListener("scroll", noteScroll, { capture: true, passive: true });
   if (roots.has(root)) return;
   roots.add(root);
@@ -172,6 +172,7 @@ export function hasChangedRecently() {
 export function beginAction() {
   earlierAnimations = new WeakSet(allAnimations());
   invalidFields.clear();
+  noteInput();
   forgetTransientMessages();
   isPageLoad = false;
   isActing = true;

@@ -15,6 +15,8 @@ function noChanges() {
     refilled: new Set(),
     /** Whether anything is known to have changed, if only a scroll position. */
     hasAny: false,
+    /** Whether there was input, after which the browser restyles what was pressed. */
+    hadInput: false,
     /** Whether any part of the page may have changed. */
     isInDoubt: false,
   };
@@ -35,6 +37,10 @@ export function noteElementChange(how, element) {
   changes.hasAny = true;
   if (changes[how].size >= MOST_CHANGES) invalidate();
   else if (element instanceof Element) changes[how].add(element);
+}
+
+export function noteInput() {
+  changes.hadInput = true;
 }
 
 /** @param {MutationRecord[]} records */

@@ -223,11 +223,6 @@ impl Fields for Browser {
         self.on_page(self.tab()?.call_on(id, "focus", json!([caret]))).await
     }
 
-    async fn needed_input(&self, id: ElementId, length: usize) -> NeededInput {
-        let asked = async { self.tab()?.call_on(id, "neededInput", json!([length])).await };
-        self.on_page(asked).await.unwrap_or(NeededInput::ALL)
-    }
-
     async fn commit(&self, id: ElementId) -> Result<()> {
         self.as_input((), self.tab()?.call_on(id, "commit", json!([]))).await
     }
@@ -364,6 +359,11 @@ impl Files for Browser {
 impl Dom for Browser {
     async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
         self.on_page(self.tab()?.query(selector)).await
+    }
+
+    async fn needed_input(&self, id: ElementId, text: &str) -> NeededInput {
+        let asked = async { self.tab()?.call_on(id, "neededInput", json!([text])).await };
+        self.on_page(asked).await.unwrap_or(NeededInput::ALL)
     }
 
     async fn has_hidden(&self, name: &str) -> bool {

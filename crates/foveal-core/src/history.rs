@@ -1,6 +1,8 @@
 //! Records when each element first appeared, and after which input. Overlay detection needs both.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::element::ElementId;
 use crate::geometry::Rect;

@@ -1,7 +1,8 @@
 //! Everything that a surface shows at one moment.
 
-use std::collections::HashMap;
 use std::ops::{Index, Range};
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::element::{Element, ElementId, Role};
 use crate::error::Error;

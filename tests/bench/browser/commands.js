@@ -40,7 +40,13 @@ function wordsOf(step) {
   return [name, ...Object.entries(flags).flatMap(wordsFor)];
 }
 
-const server = mcpServer([FOVEAL, "mcp", "--allow", "all", "--allow-dir", home]);
+const server = mcpServer([
+  FOVEAL,
+  "mcp",
+  "--allow-dir",
+  home,
+  ...["eval", "network", "login"].flatMap((it) => ["--allow", it]),
+]);
 const [agent, playwright] = peers;
 const byDo = (/** @type {Job} */ { steps }) => commandLine(FOVEAL, JSON.stringify(steps))("do");
 const ours = { can: () => true, evaluate: (/** @type {string} */ js) => run("eval", js) };
@@ -52,7 +58,9 @@ const TOOLS = [
     name: "MCP",
     work({ steps }) {
       const [[name, input]] = Object.entries(steps[0]);
-      return steps.length === 1 && OFFERED_AS_TOOLS.has(name) ? server.call(name, input) : server.call("do", { steps });
+      return steps.length === 1 && !input.out && OFFERED_AS_TOOLS.has(name)
+        ? server.call(name, input)
+        : server.call("do", { steps });
     },
   },
   {
@@ -101,9 +109,13 @@ async function compare(title, place, jobFor) {
     for (const file of [shot, `${UPLOAD}.pdf`, `${UPLOAD}.json`]) rmSync(file, { force: true });
     await pause(place.isLive ? LIVE_THINKING_MS : THINKING_MS);
     const [time, { text }] = await timed(() => tool.work(job));
-    assert(text.includes(job.shows ?? ""), `${title}: "${job.shows}" is missing from ${text.slice(0, 900)}`);
+    assert(text.includes(job.shows ?? ""), `"${job.shows}" is missing from ${text.slice(0, 300)}`);
     return time;
+  }).catch((error) => {
+    process.exitCode = 1;
+    console.error(`${title}: ${error.message}: ${error.cause.message}`);
   });
+  if (!times) return;
   const [own, rivals] = [TOOLS.slice(0, 3), TOOLS.slice(3)].map((some) => some.flatMap((it) => times.get(it) ?? []));
   row([title, ...TOOLS.map((it) => (times.has(it) ? ms(times.get(it)) : "")), lead(own[0], Math.min(...rivals))]);
 }
@@ -113,7 +125,7 @@ const own = (page) => ({
   url: visit(page).url,
   button: "#count",
   field: "#note",
-  word: "Count",
+  word: page === "liveControls" ? "Save 500" : "Tickets, part 19",
   isLive: page.startsWith("live"),
 });
 
@@ -145,4 +157,4 @@ if (!process.env.APPLICATIONS) {
     await compare(`\`${name}\`, 200 rows`, own("large"), jobFor);
   }
 }
-process.exit(0);
+process.exit();

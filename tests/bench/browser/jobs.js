@@ -38,7 +38,10 @@ const typing = (target, text) =>
 
 /** The jobs for any page. `round` differs in each call. @type {Record<string, (place: Place, round: number) => Job>} */
 export const GENERAL_JOBS = {
-  open: ({ url, word }) => action({ open: { url } }, `open ${url}`, ["browser_navigate", { url }], word),
+  open({ url: same, word }, round) {
+    const url = `${same}${same.includes("?") ? "&" : "?"}round=${round}`;
+    return action({ open: { url } }, `open ${url}`, ["browser_navigate", { url }], word);
+  },
   read: ({ word }) => question({ read: { all: true } }, "snapshot", ["browser_snapshot"], word),
   find: ({ word }) => question({ find: { text: word } }, "snapshot", ["browser_snapshot"], word),
   markdown: ({ word }) => question({ markdown: { all: true } }, "read", undefined, word),
@@ -107,14 +110,14 @@ export const OWN_JOBS = {
       { download: { text: "Report", out: `${UPLOAD}.${round}.txt` } },
       `download #report ${UPLOAD}.${round}.txt`,
     ),
-  reload: ({ word }) => ({ steps: [{ reload: {} }], agent: ["reload", "snapshot"], shows: word }),
+  reload: () => ({ steps: [{ reload: {} }], agent: ["reload", "snapshot"] }),
   back: () => ({
     ...action({ back: {} }, "back", ["browser_navigate_back", {}]),
     before: "location.hash = Math.random()",
   }),
   assert: () => question({ assert: { text: "Count", enabled: true } }, "is enabled #count"),
   table: () => question({ table: {} }, "snapshot", ["browser_snapshot"], "part 19"),
-  list: () => question({ list: {} }, "tab list", ["browser_tabs", { action: "list" }], "Inbox"),
+  list: () => question({ list: {} }, "tab list", ["browser_tabs", { action: "list" }], "127.0.0.1"),
   console: () => question({ console: {} }, "console", ["browser_console_messages", { level: "info" }]),
   network: () => question({ network: {} }, "network requests", ["browser_network_requests", { static: true }]),
   cookies: () => question({ cookies: {} }, "cookies", ["browser_cookie_list"], "key1"),

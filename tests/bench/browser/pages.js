@@ -81,7 +81,7 @@ const live = (html) => `${html}<script>
 
 /** Adds a control for each command, and an output that tells what the page has seen. @type {(html: string, options: number) => string} */
 const withTools = (html, options) =>
-  html.replace(
+  html.replace(LISTENER, "").replace(
     /<header>|<main id=rows>/,
     `<div id=tools><button id=count>Count</button> <button id=tip>Tip</button> <input id=note aria-label=Note>
       <input id=keyed aria-label=Keyed> <label><input id=agree type=checkbox> Agree</label>
@@ -93,7 +93,7 @@ const withTools = (html, options) =>
       count.onclick = () => tell("a click");
       tip.onmousemove = () => tell("the pointer");
       tip.onmouseleave = () => tell("it leave");
-      keyed.onkeydown = ({ key }) => key === "F2" && tell("F2");
+      keyed.onkeydown = ({ key }) => void (key === "F2" && tell("F2"));
       note.oninput = keyed.oninput = size.onchange = ({ target }) => tell(target.value);
       agree.onchange = () => tell("a tick");
       file.onchange = () => tell(file.files[0].name);

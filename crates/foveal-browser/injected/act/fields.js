@@ -8,6 +8,8 @@ import { drawnText } from "../walk/editors.js";
 import { ENTRY_EDITOR, tidy } from "../walk/node.js";
 import { isEditor } from "../walk/roles.js";
 
+const WIDEST_CODE_BOX = 120;
+
 /**
  * @param {number} id
  * @param {"unchanged" | "selectall" | "end"} caret
@@ -207,16 +209,18 @@ export function openPicker(id) {
 /**
  * Says which parts of a person's input the page could tell from a field's just being given its text.
  * @param {number} id
- * @param {number} length The text's.
+ * @param {string} text
  */
-export function neededInput(id, length) {
+export function neededInput(id, text) {
   const field = nodeFor(id).element;
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { click: true, keys: true };
   const left = focusedElement();
+  // A mask, a list of tags or a box for one sign of a code may count on getting one character at a time.
+  const isCodeBox = field.offsetWidth <= WIDEST_CODE_BOX || (field.maxLength >= 0 && field.maxLength < text.length);
+  const mayBeShaped = isCodeBox || !/\p{L}/u.test(text) || /[,;]/.test(text);
   return {
     click: !askHooksAbout("missesClicks", field) || (left !== null && !askHooksAbout("missesLeaving", left)),
-    // A box for one digit of a code passes the others on.
-    keys: !askHooksAbout("missesKeys", field) || (field.maxLength >= 0 && field.maxLength < length),
+    keys: !askHooksAbout("missesKeys", field) || (mayBeShaped && !askHooksAbout("missesEdits", field)),
   };
 }
 

@@ -16,6 +16,7 @@ const ASKED_EVENTS = {
     "touchstart",
     "touchend",
   ],
+  missesEdits: ["beforeinput", "input", "textInput"],
   missesLeaving: ["blur", "focusout", "change"],
 };
 const NOTED_EVENTS = new Set(Object.values(ASKED_EVENTS).flat());

@@ -37,7 +37,7 @@ export function setFrameBackground(background) {
 
 /** @param {CSSStyleDeclaration} style */
 export function hasDarkScheme({ colorScheme }) {
-  const meta = () => document.querySelector("meta[name=color-scheme i]")?.getAttribute("content") ?? "";
+  const meta = () => document.head?.querySelector("meta[name=color-scheme i]")?.getAttribute("content") ?? "";
   const schemes = colorScheme === "normal" ? meta() : colorScheme;
   return /dark/i.test(schemes) && (!/light/i.test(schemes) || matchMedia("(prefers-color-scheme: dark)").matches);
 }

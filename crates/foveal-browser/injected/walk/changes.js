@@ -114,7 +114,7 @@ export function changesSinceLastRead() {
     rules && canRunScripts && !isPinchZoomed() && !document.querySelector(SELF_MOVING) ? pageState(rules) : null;
   lastPageState = now;
   if (before && now) checkTrackedValues();
-  const { restyled, edited, refilled, hasAny, isInDoubt } = takeChanges();
+  const { restyled, edited, refilled, hasAny, hadInput, isInDoubt } = takeChanges();
   if (!rules || !now) return null;
 
   const { hasContainerQueries } = rules;
@@ -122,8 +122,8 @@ export function changesSinceLastRead() {
   if (isInDoubt || before?.stamp !== now.stamp) return all;
   const switched = now.inStates.map((it, at) => [...it.symmetricDifference(before.inStates[at])]);
   const animated = [...before.animated, ...now.animated];
-  // The browser has seen a change, or there would be no read.
-  if (!hasAny && !animated.length && before.focused === now.focused && !switched.flat().length) return all;
+  // The browser has seen a change, or there would be no read, and nothing explains it.
+  if (!hasAny && !hadInput && !animated.length && before.focused === now.focused && !switched.flat().length) return all;
 
   switched.forEach((elements, at) => {
     for (const element of elements) if (element.matches(rules.states[at].where)) restyled.add(element);

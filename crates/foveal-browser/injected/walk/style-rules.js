@@ -9,7 +9,7 @@ const POSITION_PSEUDO = /^:(first|last|only|nth)-/;
 /** No script can tell these, or they mean nothing outside a shadow tree. */
 const IGNORED_PSEUDO = /^:(visited|scope|host)\b/;
 /** The browser's own styles depend on these. */
-const BUILT_IN_STATES = [":popover-open", ":modal"];
+const BUILT_IN_STATES = ["[popover]:popover-open", "dialog:modal"];
 
 /** @param {string} simple */
 function isStatic(simple) {

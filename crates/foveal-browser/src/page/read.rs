@@ -270,12 +270,11 @@ impl Tab {
         Ok(ids)
     }
 
-    /// Returns the visible HTML of an element, or of the page followed by its frames.
+    /// Returns the visible HTML of an element, or of the page followed by the frames of the last read.
     pub async fn shown_html(&self, element: Option<ElementId>) -> Result<String> {
         if let Some(id) = element {
             return self.call_on(id, "shownHtml", json!([])).await;
         }
-        self.read().await?;
         let frames = self.state().frames.clone();
         let mut parts = Vec::new();
         for frame in frames {

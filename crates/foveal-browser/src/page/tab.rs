@@ -174,6 +174,7 @@ impl Tab {
         name: &str,
         args: Value,
     ) -> Result<T, CallError> {
+        tracing::trace!("asking the page for {name}");
         let result = self.run_in(world, &format!("foveal.call({name:?}, {args})")).await?;
         let json = result.value.as_ref().and_then(Value::as_str).unwrap_or("null");
         crate::json::parse(json)

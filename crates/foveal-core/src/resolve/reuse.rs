@@ -1,8 +1,10 @@
 //! Finds the elements that a page has reused for another row, as virtualised lists and lists keyed by position do.
 //! Their ids must not live on, or a click that was meant for one row would land in another.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::rows::{row_of, rows_around};
 use crate::element::{Element, ElementId, Entry, Role};
@@ -15,15 +17,26 @@ const LARGEST_ROW: usize = 200;
 struct Texts<'a> {
     tree: &'a Tree,
     counts: HashMap<&'a str, usize>,
+    /// How many elements have each role and name.
+    names: OnceCell<HashMap<(Role, &'a str), usize>>,
 }
 
 impl<'a> Texts<'a> {
     fn of(tree: &'a Tree) -> Self {
-        let mut counts = HashMap::new();
+        let mut counts = HashMap::default();
         tree.indices()
             .filter_map(|at| text_at(tree, at))
             .for_each(|text| *counts.entry(text).or_default() += 1);
-        Self { tree, counts }
+        Self { tree, counts, names: OnceCell::new() }
+    }
+
+    fn has_a_twin(&self, element: &'a Element) -> bool {
+        let names = self.names.get_or_init(|| {
+            let mut names = HashMap::default();
+            self.tree.elements().iter().for_each(|it| *names.entry((it.role, it.name())).or_default() += 1);
+            names
+        });
+        names[&(element.role, element.name())] > 1
     }
 
     fn all_in(&self, row: Range<usize>) -> impl Iterator<Item = &'a str> {
@@ -57,7 +70,7 @@ impl<'a> Texts<'a> {
         // Only one of several that look alike needs its row to tell which it is.
         let is_alike =
             |it: &Element| it.id != element.id && it.role == element.role && it.name() == element.name();
-        let needs_a_row = had_a_row || (!is_named && tree.elements().iter().any(is_alike));
+        let needs_a_row = had_a_row || (!is_named && self.has_a_twin(element));
         let mut around = if needs_a_row { rows_around(tree, index) } else { Vec::new() };
         around.retain(|row| !tree.elements()[row.clone()].iter().any(is_alike));
         around.extend(needs_a_row.then(|| line_around(tree, index)));

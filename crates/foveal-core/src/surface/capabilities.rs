@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use super::NeededInput;
 use super::{Capture, Inspection, TabInfo};
 use crate::element::ElementId;
 use crate::error::Result;
@@ -162,6 +163,9 @@ pub trait Dom: Send + Sync {
 
     /// Describes an element that is shown, or that the last query picked. With no `styles`, it gives the usual ones.
     async fn inspect(&self, id: ElementId, styles: &[String]) -> Result<Inspection>;
+
+    /// Says what a field needs beside the focus and this text.
+    async fn needed_input(&self, id: ElementId, text: &str) -> NeededInput;
 
     /// Returns the zoom at which a picture of the viewport leaves the page as it is.
     fn unresized_zoom(&self) -> Result<f64>;

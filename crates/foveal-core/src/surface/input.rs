@@ -49,11 +49,6 @@ pub trait Fields: Send + Sync {
     /// Returns whether the element took the focus.
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool>;
 
-    /// Says what a field needs beside the focus and a text of this many UTF-16 units.
-    async fn needed_input(&self, _id: ElementId, _length: usize) -> NeededInput {
-        NeededInput::ALL
-    }
-
     /// Ends an edit, as leaving the field does.
     async fn commit(&self, _id: ElementId) -> Result<()> {
         Ok(())
@@ -211,6 +206,6 @@ pub struct SettleTimeouts {
     pub load: Duration,
     /// Timers up to this long count as the action's work.
     pub longest_timer: Duration,
-    /// More input follows, so a page that has nothing to do in its next frame need not have drawn that.
+    /// A page that has nothing to do in its next frame need not draw that, as when more input follows.
     pub may_skip_frame: bool,
 }

@@ -4,9 +4,9 @@ use foveal_core::element::{Element, Entry, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::resolve::Wanted;
-use foveal_core::surface::{Caret, Gesture, Insertion};
+use foveal_core::surface::{Caret, Gesture, Insertion, NeededInput};
 use foveal_core::target::{Target, TargetBuf};
-use foveal_core::text::excerpt;
+use foveal_core::text::{excerpt, shortened};
 use foveal_protocol::command::{SetValue, Type};
 
 use super::actions::{needs_real_input, set_checked};
@@ -20,7 +20,7 @@ use super::readback::{Readback, compare, is_inserted, is_same};
 use super::select::choose_in;
 use super::sheets::enter_in_cells;
 use super::stepping::{is_stepped, step_to};
-use super::text_input::{Method, give_text};
+use super::text_input::{MOST_KEYSTROKES, Method, give_text};
 use super::verify::read_back;
 use super::window::{await_the_dialogs_button, dismiss_suggestions, take_keyboard};
 use super::{Act, LONGEST_TIMER_AFTER_TYPING};
@@ -163,7 +163,10 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
     if reached.element().state.ocr {
         return enter_in_drawn_field(act, reached, text, manner.append).await;
     }
-    let needed = act.exec.surface.needed_input(reached.element().id, text.encode_utf16().count()).await;
+    let needed = match act.exec.surface.dom() {
+        Some(dom) => dom.needed_input(reached.element().id, &shortened(text, MOST_KEYSTROKES)).await,
+        None => NeededInput::ALL,
+    };
     // A click also closes what is open.
     let needs_a_click = needed.click || !reached.scene.layers.overlays.is_empty();
     let is_quick = std::mem::replace(&mut act.may_skip_frame, true);
@@ -182,7 +185,8 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
         }
         method => method,
     };
-    let earlier = act.exec.surface.value(field.id).await?;
+    let needs_earlier = manner.append || text.is_empty();
+    let earlier = if needs_earlier { act.exec.surface.value(field.id).await? } else { String::new() };
     let wanted = if manner.append { format!("{earlier}{text}") } else { text.to_owned() };
     note_entry(act, &field, &wanted).await;
     if manner.append {

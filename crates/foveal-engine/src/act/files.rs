@@ -157,7 +157,7 @@ pub async fn download(act: &mut Act<'_>, download: &Download) -> Result<()> {
         return Err(if has_left { error.hint("the click opened another page: `read` it") } else { error });
     };
     ended?;
-    act.settled = None;
+    (act.settled, act.may_skip_frame) = (None, true);
     gather_side_effects(act).await;
     let last = act.result.side_effects.downloads.last().cloned();
     act.result.details = DownloadDetails { path: last.as_ref().and_then(|it| it.path.clone()) }.into();

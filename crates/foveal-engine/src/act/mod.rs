@@ -58,6 +58,8 @@ pub struct Act<'a> {
     result: ActionResult,
     /// The last scene before any input.
     before: Option<Arc<Scene>>,
+    /// The scene to report, if the handler has read that as its last step.
+    after: Option<Arc<Scene>>,
     context: DiffContext,
     longest_timer: Duration,
     may_skip_frame: bool,
@@ -87,6 +89,7 @@ pub async fn run<A>(
         reply: Reply::done(),
         result: ActionResult::default(),
         before: None,
+        after: None,
         context: exec.diff_context(),
         longest_timer: LONGEST_TIMER,
         may_skip_frame: false,

@@ -21,7 +21,7 @@ pub async fn open(act: &mut Act<'_>, open: &Open) -> Result<()> {
     })
     .await?;
     act.settle().await?;
-    let document = &act.exec.scene().await?.tree.document;
+    let document = &act.after.insert(act.exec.scene().await?).tree.document;
     act.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
     Ok(())
 }

@@ -36,7 +36,10 @@ fn keep_flashes(act: &mut Act<'_>, after: &Scene) {
 
 pub async fn report(act: &mut Act<'_>) -> Result<()> {
     let settled = !act.has_begun || act.settle().await?;
-    let after = act.exec.scene().await?;
+    let after = match act.after.take() {
+        Some(scene) => scene,
+        None => act.exec.scene().await?,
+    };
     if settled {
         act.exec.memory().history.note_settled();
     }

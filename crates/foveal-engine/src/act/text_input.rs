@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::Act;
 
 /// A page gets longer text all at once.
-const MOST_KEYSTROKES: usize = 400;
+pub const MOST_KEYSTROKES: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {

@@ -154,7 +154,7 @@ fn a_rich_editor_gets_the_text_in_the_way_that_it_takes_a_paste() {
 #[test]
 fn text_that_runs_on_into_another_field_fails() {
     let session = Session::on(
-        "<label>Search <input oninput='other.focus()'></label><label>Other <input id=other></label>",
+        "<label>Search <input onkeyup='other.focus()'></label><label>Other <input id=other></label>",
     );
     session.fails("type --target Search --text hello", "value_mismatch");
 }

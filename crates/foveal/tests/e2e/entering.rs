@@ -264,3 +264,69 @@ fn a_drawn_select_and_the_field_inside_it_are_one_control() {
         session.ok("assert --text Colour --value Blue");
     }
 }
+
+/// The harness's own listeners are left out of a file.
+fn on_a_file(html: &str) -> Session {
+    let session = Session::new();
+    std::fs::write(session.path("page.html"), html).unwrap();
+    session.ok("open page.html");
+    session
+}
+
+#[test]
+fn a_page_gets_each_key_and_the_click_wherever_it_listens() {
+    const TEXT: &str = "A line that is longer than one batch of keys";
+    for listening in [
+        "field.onkeyup = field.onclick = note",
+        "field.setAttribute('onkeydown', 'note(event)'), field.setAttribute('onmousedown', 'note(event)')",
+        "['keypress', 'pointerup'].forEach((it) => field.form.addEventListener(it, note))",
+        "['keydown', 'click'].forEach((it) => addEventListener(it, note, true))",
+    ] {
+        let session = on_a_file(
+            "<form><input id=field aria-label=Field></form><script>let got = ''; const note = (it) => void (got += it.key ?? '!')</script>",
+        );
+        session.eval(&format!("{listening}; 0"));
+        session.ok(&format!("type --target Field --text '{TEXT}'"));
+        assert_eq!(session.eval("got"), format!("!{TEXT}"), "{listening}");
+    }
+}
+
+#[test]
+fn a_field_that_hears_no_keys_gets_its_text_at_once_and_then_its_change() {
+    let session = on_a_file(
+        "<script>const got = []</script><input aria-label=One oninput='got.push(value)' onchange='got.push(`left`)'><input aria-label=Two>",
+    );
+    session.ok("type --target One --text Lunch");
+    session.ok("type --target Two --text Friday");
+    assert_eq!(session.eval("got"), serde_json::json!(["Lunch", "left"]));
+}
+
+#[test]
+fn a_page_that_puts_off_its_work_gets_no_batch_of_keys() {
+    let session = on_a_file(
+        "<script>let waiting = 0, most = 0</script>
+        <input aria-label=Field onkeydown='most = Math.max(most, ++waiting), setTimeout(() => waiting--)'>",
+    );
+    session.ok("type --target Field --text 'A line that is longer than one batch of keys'");
+    assert!(session.eval("most").as_u64() < Some(12), "{}", session.eval("most"));
+}
+
+#[test]
+fn a_step_that_types_waits_for_what_the_page_does_with_a_new_layout() {
+    let session = on_a_file(
+        "<input id=field aria-label=Field oninput='echo.textContent = value'><span id=echo style='display: inline-block'></span>
+        <script>new ResizeObserver(() => (field.value = field.value.slice(0, 3))).observe(echo)</script>",
+    );
+    std::fs::write(session.path("steps.yaml"), "- type: {target: Field, text: Lunch}").unwrap();
+    session.fails("do steps.yaml", "value_mismatch");
+}
+
+#[test]
+fn a_mask_and_the_boxes_of_a_code_get_one_character_at_a_time_although_they_hear_no_keys() {
+    let next = "size=1 oninput='value = value[0], nextElementSibling?.focus()'";
+    let session = on_a_file(&format!(
+        "<p><input aria-label=Phone oninput='value.length == 3 && (value += `-`)'><p><input aria-label=Code {next}><input {next}>"
+    ));
+    assert_eq!(session.ok("type --target Phone --text 55512")["value"], "555-12");
+    assert_eq!(session.ok("type --target Code --text ab")["value"], "ab");
+}

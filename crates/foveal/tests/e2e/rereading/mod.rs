@@ -26,16 +26,16 @@ const PAGE: &str = r##"<style>
   @media (prefers-color-scheme: light) { #dark { display: none } } #lettered { font-family: late, monospace }
   #box, #cut { height: 120px; overflow: auto } #cut { overflow: hidden } #box p, #cut p { height: 200px }
 </style>
-<div id=menu>Menu <a href=#>On hover</a></div><input id=field><i>On focus</i><input id=secret type=password>
+<p id=other style="height: 20px"></p><main style="height: 700px"><div id=menu>Menu <a href=#>On hover</a></div><input id=field><i>On focus</i><input id=secret type=password>
 <textarea id=notes></textarea><input id=tick type=checkbox><input id=hidden-tick type=checkbox hidden><i>On check</i>
 <input id=first type=radio name=r checked><input id=second type=radio name=r><i id=has>On has</i><i id=aim>On target</i>
 <select id=closed-list><option>A<option>B</select><select id=list multiple><option>A<option>B</select>
 <input id=slider type=range><input id=day type=date><input id=file type=file><p id=plain>Plain</p><p id=quiet>Quiet</p>
 <div id=sizer><i>Narrow</i></div><i id=dark>Dark</i><p><span id=lettered>Lettered</span><img id=picture alt=Late><b>After</b>
-<div id=box><p>Scrolled</p></div><div id=cut><p>Cut</p></div><div id=host></div><div id=sealed></div><p id=later>Light</p>
+<div id=box><p>Scrolled</p></div><div id=cut><p>Cut</p></div><p id=later>Light</p>
 <span id=caption hidden>Old name</span><button aria-labelledby=caption>?</button><x-late>Not yet</x-late>
 <dialog id=sheet>In a dialog</dialog><div id=pop popover>In a popover</div>
-<iframe id=near srcdoc="<p>Near</p><input>"></iframe><iframe id=far src="FAR"></iframe><p style="height: 2000px"></p>
+</main><div id=host></div><div id=sealed></div><iframe id=near srcdoc="<p>Near</p><input>"></iframe><iframe id=far src="FAR"></iframe><p style="height: 2000px"></p>
 <script>
   const $ = (id) => document.getElementById(id);
   const event = (target, type) => new Promise((done) => target.addEventListener(type, done, { once: true }));
@@ -179,6 +179,16 @@ async fn is_noticed<T>(browser: &Browser, what: &str, change: impl Future<Output
 
 #[tokio::test]
 async fn a_read_is_reused_only_while_a_whole_walk_would_give_the_same() {
+    every_change_is_noticed("").await;
+}
+
+/// The browser's counts then tell nothing, since a known change explains them.
+#[tokio::test]
+async fn a_change_is_noticed_beside_another() {
+    every_change_is_noticed("$('other').textContent += '.';").await;
+}
+
+async fn every_change_is_noticed(other_change: &str) {
     let (site, other_site, folder) = (Site::start(None), Site::start(None), TempDir::new().unwrap());
     other_site.page("/", FAR);
     site.page("/next", "<p>Next");
@@ -186,7 +196,7 @@ async fn a_read_is_reused_only_while_a_whole_walk_would_give_the_same() {
     let browser = browser_on(&url, &folder).await;
 
     for change in CHANGES {
-        is_noticed(&browser, change, browser.evaluate(&format!("{change}; 0"))).await;
+        is_noticed(&browser, change, browser.evaluate(&format!("{change}; {other_change} 0"))).await;
     }
     let hover = browser.point(Point { x: 1435.0, y: 5.0 }, &Gesture::Hover, None);
     is_noticed(&browser, "a hover", hover).await;

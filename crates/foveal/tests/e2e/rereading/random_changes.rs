@@ -95,3 +95,14 @@ async fn in_pages_of_ui_libraries() {
     )
     .await;
 }
+
+/// A selector that is split wrongly would be asked of the wrong elements.
+#[tokio::test]
+async fn selectors_are_split_into_the_parts_that_they_were_made_of() {
+    let (site, folder) = (Site::start(None), TempDir::new().unwrap());
+    let browser = browser_on(&site.page("/", "<style></style>"), &folder).await;
+    let parser = include_str!("../../../../foveal-browser/injected/walk/selectors.js").replace("export ", "");
+    let script = format!("{{{parser}\n{}}}", include_str!("random-selectors.js"));
+    assert_eq!(browser.evaluate(&script).await.unwrap(), serde_json::json!([]));
+    browser.close().await;
+}
