@@ -1,7 +1,7 @@
 // Focus, selection and values of fields.
 
 import { flatContains, focusedElement } from "../flat-tree.js";
-import { askHooks, askHooksAbout } from "../hooks-channel.js";
+import { askHooksAbout } from "../hooks-channel.js";
 import { elementFor, nodeFor } from "../registry.js";
 import { valueOf } from "../walk/controls.js";
 import { drawnText } from "../walk/editors.js";
@@ -222,12 +222,4 @@ export function neededInput(id, text) {
     click: !askHooksAbout("missesClicks", field) || (left !== null && !askHooksAbout("missesLeaving", left)),
     keys: !askHooksAbout("missesKeys", field) || (mayBeShaped && !askHooksAbout("missesEdits", field)),
   };
-}
-
-/**
- * Whether a field has kept the focus, and the page has put off no work for the keys since this was last asked.
- * @param {number} id
- */
-export function keepsUp(id) {
-  return askHooks("hasAnsweredAtOnce") && hasFocus(id);
 }

@@ -39,8 +39,6 @@ let awaitedAnswers = 0;
 let answerDueBy = 0;
 /** Schedulers such as React's go on with their work through a message channel. */
 let hasPostedWork = false;
-/** Whether the action has set a short timer, or asked for a frame, since that was last asked. */
-let hasScheduledSoon = false;
 
 /** @param {string} signature */
 function recentRuns(signature) {
@@ -112,7 +110,6 @@ function trackTasks(start, cancel, sign) {
       return run(task, () => apply(callback, this, given));
     }
     const id = /** @type {number} */ (apply(native, self, [tracked, wait, ...rest]));
-    hasScheduledSoon ||= task.action > 0 && delay <= SHORTEST_POLL_MS;
     const isPageClock = action === 1 && start === "setInterval";
     if (task.action && !isPageClock) pending.set(sign * id, task);
     return id;
@@ -186,10 +183,5 @@ function setActing(isActing) {
 }
 
 onMessage("busy", isBusy);
-onMessage("hasAnsweredAtOnce", () => {
-  const hasWaited = hasScheduledSoon;
-  hasScheduledSoon = false;
-  return !hasWaited;
-});
 onMessage("begin", () => setActing(true));
 onMessage("end", () => setActing(false));

@@ -449,6 +449,7 @@ export function boxOfParts(element) {
     const holder = element instanceof HTMLElement && style.content !== "none" && style.position === "absolute";
     const origin = holder ? (getComputedStyle(element).position === "static" ? element.offsetParent : element) : null;
     if (!origin) continue;
+    findings.needsAll();
     const [x, y, width, height] = [style.left, style.top, style.width, style.height].map(parseFloat);
     const [left, top] = [edgesOf(origin).left + x, edgesOf(origin).top + y];
     boxes.push({ left, top, right: left + width, bottom: top + height });

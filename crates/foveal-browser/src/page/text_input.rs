@@ -15,7 +15,7 @@ use super::tab::Tab;
 
 const KEYS_IN_A_BATCH: usize = 24;
 /// Keys that have been sent arrive even after a timeout, so a slow page gets one at a time.
-const SLOWEST_HURRIED_KEY: Duration = Duration::from_millis(15);
+const SLOWEST_BATCHED_KEY: Duration = Duration::from_millis(15);
 
 /// Enter and Tab would submit or leave the field, and an emoji is more than one key can carry.
 fn is_a_key(c: &char) -> bool {
@@ -32,14 +32,9 @@ enum PasteOutcome {
 }
 
 impl Tab {
-    /// The first key goes by itself. If the page answers it at once, the others follow in batches.
+    /// The first key goes by itself. While the page answers quickly, the others follow in batches.
     pub async fn type_text(&self, typing: &Typing<'_>) -> Result<()> {
-        let keeps_up = async |id| self.call_on(id, "keepsUp", json!([])).await.unwrap_or(false);
-        let (mut hurried, mut rest, mut batch_size) = (typing.hurried, typing.text.chars().peekable(), 1);
-        if let Some(id) = hurried {
-            // What the click into the field has put off does not count.
-            keeps_up(id).await;
-        }
+        let (mut rest, mut batch_size) = (typing.text.chars().peekable(), 1);
         while rest.peek().is_some() {
             if let Some(id) = typing.only_to
                 && !self.call_on(id, "hasFocus", json!([])).await.unwrap_or(false)
@@ -55,10 +50,7 @@ impl Tab {
             try_join_all(keys.iter().map(|&c| async move { self.press(&Key::Char(c).into()).await })).await?;
             let count = keys.len().max(1);
             typing.typed.fetch_add(count, Ordering::Relaxed);
-            if let Some(id) = hurried.filter(|_| rest.peek().is_some()) {
-                hurried = keeps_up(id).await.then_some(id);
-            }
-            let is_quick = hurried.is_some() && began.elapsed() < SLOWEST_HURRIED_KEY * count as u32;
+            let is_quick = typing.only_to.is_none() && began.elapsed() < SLOWEST_BATCHED_KEY * count as u32;
             batch_size = if is_quick { KEYS_IN_A_BATCH } else { 1 };
         }
         Ok(())

@@ -73,8 +73,6 @@ pub struct Typing<'a> {
     pub text: &'a str,
     /// Typing stops with `covered` if this element loses the focus.
     pub only_to: Option<ElementId>,
-    /// The field that takes the keys, if several may be on their way at once while it keeps up.
-    pub hurried: Option<ElementId>,
     /// Whether to leave a pause after each key, for an application that has lost some.
     pub is_slow: bool,
     /// How many characters have gone out, which is still known if the call is dropped.

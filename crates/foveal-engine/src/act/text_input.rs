@@ -52,11 +52,9 @@ pub async fn give_text(act: &mut Act<'_>, field: &Element, text: &str, method: M
     // A field is read back, which shows where its keys went. Nothing else is.
     let only_to = (!field.is_typable() && field.state.focused && !field.state.ocr).then_some(field.id);
     let Method::AtOnce(how) = method else {
-        // A mask may put off its work only at a separator, which the first digit does not show.
-        let hurried = (field.is_typable() && text.contains(char::is_alphabetic)).then_some(field.id);
         return send_keys(
             act,
-            Typing { text, only_to, hurried, is_slow: method == Method::SlowKeys, typed: 0.into() },
+            Typing { text, only_to, is_slow: method == Method::SlowKeys, typed: 0.into() },
         )
         .await;
     };
@@ -73,7 +71,7 @@ pub async fn give_text(act: &mut Act<'_>, field: &Element, text: &str, method: M
 }
 
 pub async fn type_keys(act: &mut Act<'_>, text: &str, only_to: Option<ElementId>) -> Result<()> {
-    send_keys(act, Typing { text, only_to, hurried: None, is_slow: false, typed: 0.into() }).await
+    send_keys(act, Typing { text, only_to, is_slow: false, typed: 0.into() }).await
 }
 
 /// If the typing is cut short, the error says how far it got.

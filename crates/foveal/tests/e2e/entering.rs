@@ -302,16 +302,6 @@ fn a_field_that_hears_no_keys_gets_its_text_at_once_and_then_its_change() {
 }
 
 #[test]
-fn a_page_that_puts_off_its_work_gets_no_batch_of_keys() {
-    let session = on_a_file(
-        "<script>let waiting = 0, most = 0</script>
-        <input aria-label=Field onkeydown='most = Math.max(most, ++waiting), setTimeout(() => waiting--)'>",
-    );
-    session.ok("type --target Field --text 'A line that is longer than one batch of keys'");
-    assert!(session.eval("most").as_u64() < Some(12), "{}", session.eval("most"));
-}
-
-#[test]
 fn a_step_that_types_waits_for_what_the_page_does_with_a_new_layout() {
     let session = on_a_file(
         "<input id=field aria-label=Field oninput='echo.textContent = value'><span id=echo style='display: inline-block'></span>
