@@ -14,7 +14,10 @@ from driver import PASSWORD, api, serving
 
 def logging_in(url, user_field):
     fill = f"f.{user_field}.value = 'ada', f.password.value = '{PASSWORD}'"
-    return {"url": url, "script": f"((f) => ({fill}, setTimeout(() => f.submit(), 99)))(document.querySelector('[type=password]').form)"}
+    return {
+        "url": url,
+        "script": f"((f) => ({fill}, setTimeout(() => f.submit(), 99)))(document.querySelector('[type=password]').form)",
+    }
 
 
 def gitea(url):

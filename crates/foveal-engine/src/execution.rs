@@ -27,6 +27,7 @@ use crate::progress::CommandProgress;
 use crate::seen::Observed;
 
 const RECENT_TREES_KEPT: usize = 4;
+const LONGEST_BETWEEN_STEPS: Duration = Duration::from_millis(10);
 /// As a share of the viewport.
 const LARGE_CANVAS: f64 = 0.4;
 const LONGEST_TO_LIST_CONTROLS: Duration = Duration::from_secs(2);
@@ -100,6 +101,7 @@ impl Execution<'_> {
         self.set_timeout_reason("to answer");
         let tree = self.surface.read().await?;
         let mut memory = self.memory();
+        memory.last_step_scene = None;
         let last = memory.last_tree.replace(tree.clone());
         if let Some(last) =
             last.filter(|it| it.document.serial == tree.document.serial && !Arc::ptr_eq(it, &tree))
@@ -182,9 +184,19 @@ impl Execution<'_> {
         }
     }
 
+    /// Returns the scene that the step before has only just read. It is no older than a new one would be by the time of the input.
+    fn scene_of_the_last_step(&self) -> Option<Arc<Scene>> {
+        let (read_at, scene) = self.memory().last_step_scene.take()?;
+        let is_fresh = self.options.is_step && read_at.elapsed() < LONGEST_BETWEEN_STEPS;
+        is_fresh.then(|| lock(self.observed).last.insert(scene).clone())
+    }
+
     /// Reads a scene that has the spreadsheet's cell which the target names, if it names one.
     async fn scene_with_cell(&self, target: Target<'_>) -> Result<Arc<Scene>> {
-        let scene = self.scene().await?;
+        let scene = match self.scene_of_the_last_step() {
+            Some(scene) => scene,
+            None => self.scene().await?,
+        };
         let by_id = target.filter.id.and_then(|id| scene.tree.document.short_ids.element(id));
         // An empty cell is always there, so it says nothing about a text that should have gone.
         let by_name =

@@ -32,7 +32,7 @@ impl Chooser {
                 || self.taken.iter().any(|it| {
                     it.offer.subject == line.name
                         && it.screen == self.screen
-                        && !(it.has_failed && !it.text.is_empty())
+                        && (!it.has_failed || it.text.is_empty())
                 })
         };
         // A hover may have opened nothing, and a click in a field has only prepared for typing.

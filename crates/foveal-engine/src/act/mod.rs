@@ -192,7 +192,7 @@ impl Act<'_> {
         if !std::mem::replace(&mut self.has_begun, true) {
             self.exec.surface.begin_action().await?;
         }
-        self.settled = None;
+        (self.settled, self.exec.memory().last_step_scene) = (None, None);
         let earlier = progress.acted();
         if earlier == Acted::No {
             progress.set_acted(Acted::Unknown);
