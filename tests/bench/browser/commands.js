@@ -67,7 +67,10 @@ const TOOLS = [
     name: agent.name,
     can: (job) => job.agent,
     evaluate: (js) => agent.run("eval", js),
-    work: (job) => agent.run("batch", "--bail", ...job.agent),
+    work: ({ agent: lines }) =>
+      lines.length > 1
+        ? agent.run("batch", "--bail", ...lines)
+        : agent.run(...lines[0].match(/(?<=')[^' ][^']*(?=')|[^' ]+/g)),
   },
   {
     name: playwright.name,
