@@ -73,10 +73,12 @@ async function killDuringAClick(isVictim) {
   }
   const reply = await click;
   await eventually("the victims have ended", () => !processes().some(({ id }) => victims.some((it) => it.id === id)));
+  assert.match((await foveal("read")).error.code, /gone|no_surface/);
+  // A browser outlives its daemon for a moment, and may still deliver the click.
+  assert.ok((await foveal("open", url)).ok);
   const clicks = seen.splice(0).length;
   const allowed = reply.ok ? [1] : reply.error.acted === "no" ? [0] : [0, 1];
   assert.ok(allowed.includes(clicks), `the page saw ${clicks} clicks for ${JSON.stringify(reply)}`);
-  assert.match((await foveal("read")).error.code, /gone|no_surface/);
 }
 
 const faults = {
