@@ -27,6 +27,15 @@ fn first_difference<'t>(one: &'t Tree, other: &'t Tree) -> Option<[Option<&'t El
     pairs.into_iter().find(|[a, b]| !a.zip(*b).is_some_and(is_same))
 }
 
+async fn assert_reads_as_a_whole_walk(browser: &Browser, what: &str) {
+    let quick = browser.read().await.unwrap();
+    browser.evaluate("document.documentElement.toggleAttribute('data-stir')").await.unwrap();
+    let whole = browser.read().await.unwrap();
+    assert_eq!(browser.reused_count().unwrap(), 0);
+    let difference = first_difference(&quick, &whole);
+    assert!(difference.is_none(), "after {what}: {difference:?}");
+}
+
 /// Returns how many reads reused a subtree.
 async fn stir(browser: &Browser, url: &str, seed: u64, rounds: u64) -> u64 {
     browser.navigate(url).await.unwrap();
@@ -50,16 +59,11 @@ async fn stir(browser: &Browser, url: &str, seed: u64, rounds: u64) -> u64 {
             reuses += u64::from(browser.reused_count().unwrap() > 0);
             made.push(change);
         }
-        let quick = browser.read().await.unwrap();
-        browser.evaluate("document.documentElement.toggleAttribute('data-stir')").await.unwrap();
-        let whole = browser.read().await.unwrap();
-        assert_eq!(browser.reused_count().unwrap(), 0);
-        let difference = first_difference(&quick, &whole);
-        assert!(
-            difference.is_none(),
-            "{url}, seed {seed}, round {round}, after {}: {difference:?}",
-            serde_json::json!(made)
-        );
+        assert_reads_as_a_whole_walk(
+            browser,
+            &format!("{url}, seed {seed}, round {round}: {}", serde_json::json!(made)),
+        )
+        .await;
     }
     reuses
 }
@@ -84,6 +88,36 @@ async fn stir_all(urls: Vec<String>, rounds: u64) {
 async fn in_every_kind_of_layout() {
     let site = Site::start(None);
     stir_all(vec![site.page("/", include_str!("layouts.html"))], 60).await;
+}
+
+/// Random changes seldom hit these. Each alters a subtree that it does not touch, and leaves that its size.
+#[tokio::test]
+async fn a_change_reaches_siblings_columns_and_what_flows_around_it() {
+    let (site, folder) = (Site::start(None), TempDir::new().unwrap());
+    let url = site.page("/", include_str!("layouts.html"));
+    let browser = browser_on(&url, &folder).await;
+    for (selector, change) in [
+        ("tr", "remove()"),
+        (".card:nth-child(3)", "classList.add('off')"),
+        (".card [type=checkbox]", "checked = true"),
+        (".note", "textContent = ''"),
+        ("td b", "append(' and a great deal wider')"),
+        (".figure", "style.width = '300px'"),
+        (".grid span", "append(' and wider')"),
+        (":has(> .sized) > p", "append(' and a great deal wider')"),
+    ] {
+        browser.navigate(&url).await.unwrap();
+        browser
+            .evaluate("document.readyState == 'complete' || await new Promise((done) => onload = done); 0")
+            .await
+            .unwrap();
+        super::standing(&browser).await;
+        browser.evaluate(&format!("document.querySelector('{selector}').{change}; 0")).await.unwrap();
+        browser.read().await.unwrap();
+        assert!(browser.reused_count().unwrap() > 0, "{selector}");
+        assert_reads_as_a_whole_walk(&browser, selector).await;
+    }
+    browser.close().await;
 }
 
 #[tokio::test]
