@@ -8,6 +8,7 @@ mod page;
 mod stalling;
 mod storage;
 mod tabs;
+mod vendors;
 
 use std::io::BufRead;
 
