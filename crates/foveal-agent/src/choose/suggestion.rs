@@ -215,10 +215,6 @@ impl<'a> Situation<'a> {
         if let Some(option) = line.options.first() {
             return self.wish.place_of(option).filter(|_| *option != line.value);
         }
-        // A button that closes is drawn as a cross, and named in words.
-        if line.label == "Close" && self.wish.quotations().any(|it| matches!(it, "x" | "X" | "×")) {
-            return Some(0);
-        }
         let is_new = words_of(line.own_name()).iter().any(|it| !used.contains(it))
             || self.wish.quotes(&line.label)
             || (!line.context.is_empty() && self.wish.has_any(&SEVERAL));
@@ -228,7 +224,7 @@ impl<'a> Situation<'a> {
             .filter(|_| is_new && is_its_row && self.wish.may_spell(&line.label))
     }
 
-    /// Returns an empty field, if the goal has a value that is not on the screen, or if the form would else be sent empty. Of a
+    /// Returns an empty field, if the goal has a value that is not on the screen, or if the form would otherwise be sent empty. Of a
     /// form that has been begun, it also returns a field that the goal speaks of, and the rest once most are filled.
     fn field_for_a_value(&self, would_send: bool) -> Option<&'a Line> {
         let has_a_value = self.missing_values().next().is_some();
