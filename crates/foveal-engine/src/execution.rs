@@ -184,7 +184,7 @@ impl Execution<'_> {
         }
     }
 
-    /// Returns the scene that the step before has only just read. It is no older than a new one would be by the time of the input.
+    /// Returns the scene that the step before has only just read. Aiming checks the target again in any case.
     fn scene_of_the_last_step(&self) -> Option<Arc<Scene>> {
         let (read_at, scene) = self.memory().last_step_scene.take()?;
         let is_fresh = self.options.is_step && read_at.elapsed() < LONGEST_BETWEEN_STEPS;

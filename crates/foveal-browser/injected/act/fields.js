@@ -207,7 +207,7 @@ export function openPicker(id) {
 }
 
 /**
- * Says which parts of a person's input the page could tell from a field's just being given its text.
+ * Says whether a field needs a real click and real keys, because the page listens for them.
  * @param {number} id
  * @param {string} text
  */
@@ -215,11 +215,11 @@ export function neededInput(id, text) {
   const field = nodeFor(id).element;
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { click: true, keys: true };
   const left = focusedElement();
-  // A mask, a list of tags or a box for one sign of a code may count on getting one character at a time.
+  // A mask, a list of tags or a box for one character of a code may count on getting one character at a time.
   const isCodeBox = field.offsetWidth <= WIDEST_CODE_BOX || (field.maxLength >= 0 && field.maxLength < text.length);
   const mayBeShaped = isCodeBox || !/\p{L}/u.test(text) || /[,;]/.test(text);
   return {
-    click: !askHooksAbout("missesClicks", field) || (left !== null && !askHooksAbout("missesLeaving", left)),
-    keys: !askHooksAbout("missesKeys", field) || (mayBeShaped && !askHooksAbout("missesEdits", field)),
+    click: !askHooksAbout("ignoresClicks", field) || (left !== null && !askHooksAbout("ignoresBlur", left)),
+    keys: !askHooksAbout("ignoresKeys", field) || (mayBeShaped && !askHooksAbout("ignoresEdits", field)),
   };
 }

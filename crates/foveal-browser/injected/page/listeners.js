@@ -4,8 +4,8 @@ import { addEventListener, apply, channel, intercept, onMessage } from "./interc
 
 /** The events of each question that the isolated world asks about an element. */
 const ASKED_EVENTS = {
-  missesKeys: ["keydown", "keypress", "keyup"],
-  missesClicks: [
+  ignoresKeys: ["keydown", "keypress", "keyup"],
+  ignoresClicks: [
     "click",
     "focus",
     "focusin",
@@ -16,8 +16,8 @@ const ASKED_EVENTS = {
     "touchstart",
     "touchend",
   ],
-  missesEdits: ["beforeinput", "input", "textInput"],
-  missesLeaving: ["blur", "focusout", "change"],
+  ignoresEdits: ["beforeinput", "input", "textInput"],
+  ignoresBlur: ["blur", "focusout", "change"],
 };
 const NOTED_EVENTS = new Set(Object.values(ASKED_EVENTS).flat());
 

@@ -1,6 +1,7 @@
 //! Reads each frame with the in-page walk, and joins the frames into one tree.
 //!
-//! The tree is cached until the page changes, and then only the rows that differ are sent. Whatever can move, show or restyle an element makes Chromium
+//! The tree is cached until the page changes, and then only the rows that differ are sent.
+//! Whatever can move, show or restyle an element makes Chromium
 //! recalculate style or layout, and it counts both. `injected/cache-deps.js` tracks the rest: mutations, values,
 //! scrolling and the focus.
 

@@ -196,7 +196,7 @@ pub struct Choice {
     pub disabled: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub struct SettleTimeouts {
     /// How long to wait for the action's work.
     pub cap: Duration,

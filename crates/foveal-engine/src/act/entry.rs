@@ -169,9 +169,10 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
     };
     // A click also closes what is open.
     let needs_a_click = needed.click || !reached.scene.layers.overlays.is_empty();
-    let is_quick = std::mem::replace(&mut act.may_skip_frame, true);
+    // More input follows the click, so the pause after it may always skip an idle frame.
+    let may_skip_frame = std::mem::replace(&mut act.may_skip_frame, true);
     let field = if needs_a_click { click_into(act, reached).await? } else { reached.element().clone() };
-    act.may_skip_frame = is_quick && matches!(field.entry, Entry::Line | Entry::Lines);
+    act.may_skip_frame = may_skip_frame && matches!(field.entry, Entry::Line | Entry::Lines);
     if field.entry == Entry::Editor {
         return enter_in_editor(act, &field, text, manner.append).await;
     }

@@ -63,7 +63,7 @@ pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
     let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
 
     let mut after = turn_wheel(act, &scene, scroller, by, point).await?;
-    // The page has drawn a frame since.
+    // Turning the wheel has already waited for a frame.
     act.may_skip_frame = true;
     if act.has_native_windows() && matches!(direction, Direction::Top | Direction::Bottom) {
         after = reach_the_end(act, &scene.tree[scroller], page.copysign(distance), point, after).await?;
