@@ -172,7 +172,7 @@ export function hasChangedRecently() {
 export function beginAction() {
   earlierAnimations = new WeakSet(allAnimations());
   invalidFields.clear();
-  noteInput();
+  noteInput(true);
   forgetTransientMessages();
   isPageLoad = false;
   isActing = true;
@@ -183,6 +183,7 @@ export function beginAction() {
 
 export function endAction() {
   isActing = false;
+  noteInput(false);
   changedNodes.clear();
   askHooks("end");
 }

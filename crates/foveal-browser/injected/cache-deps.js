@@ -39,12 +39,26 @@ export function noteElementChange(how, element) {
   else if (element instanceof Element) changes[how].add(element);
 }
 
-export function noteInput() {
-  changes.hadInput = true;
+/** @param {boolean} hadInput */
+export function noteInput(hadInput) {
+  changes.hadInput = hadInput;
+}
+
+/** These move things by themselves, and are not among a document's animations. */
+const SELF_MOVING = "marquee, animate, animateMotion, animateTransform, set";
+/** The roots that had none, with no element added anywhere since. @type {WeakSet<Document | ShadowRoot>} */
+let stillRoots = new WeakSet();
+
+/** @param {Document | ShadowRoot} root */
+export function hasSelfMovingElement(root) {
+  if (!stillRoots.has(root) && !root.querySelector(SELF_MOVING)) stillRoots.add(root);
+  return !stillRoots.has(root);
 }
 
 /** @param {MutationRecord[]} records */
 export function noteMutations(records) {
+  const addsElements = (/** @type {MutationRecord} */ it) => [...it.addedNodes].some((node) => node instanceof Element);
+  if (records.some(addsElements)) stillRoots = new WeakSet();
   for (const { type, target, addedNodes } of records) {
     if (changes.isInDoubt || target === document) return invalidate();
     if (type === "attributes") noteElementChange("restyled", target);

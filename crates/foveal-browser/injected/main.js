@@ -96,6 +96,12 @@ async function shownPdf() {
   return `${reader.result}`.split(",")[1] ?? "";
 }
 
+/** A settle may skip its frame. If the next read then had to lay the page out, that would count as a change after it. */
+function hasChangedWhenLaidOut() {
+  document.documentElement?.getBoundingClientRect();
+  return hasKnownChanges();
+}
+
 /** @param {string} timeZone */
 function knowsTimeZone(timeZone) {
   try {
@@ -154,7 +160,7 @@ const calls = {
     await settle(args[0], args[1], args[2]),
     takeDownloadCount(),
     takeTransientMessages(),
-    hasKnownChanges(),
+    hasChangedWhenLaidOut(),
   ],
   shownHtml,
   shownPdf,

@@ -75,7 +75,7 @@ pub(crate) struct Memory {
     /// The element clicked since that look, and where it was.
     pub clicked: Option<(ElementId, Rect)>,
     pub last_input: Option<Instant>,
-    /// The scene that the last command ended with, if that was a step that acted, and when it was read.
+    /// The scene that the last command ended with, if that was a script's action or bookmark, and when it was read.
     pub last_step_scene: Option<(Instant, Arc<Scene>)>,
     /// Whether the last input was typed text.
     pub has_just_typed: bool,

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foveal_core::changes::DiffContext;
 use foveal_core::element::{ElementId, Entry};
@@ -184,19 +184,24 @@ impl Execution<'_> {
         }
     }
 
-    /// Returns the scene that the step before has only just read. Aiming checks the target again in any case.
-    fn scene_of_the_last_step(&self) -> Option<Arc<Scene>> {
-        let (read_at, scene) = self.memory().last_step_scene.take()?;
-        let is_fresh = self.options.is_step && read_at.elapsed() < LONGEST_BETWEEN_STEPS;
-        is_fresh.then(|| lock(self.observed).last.insert(scene).clone())
+    /// Lets a script's next step begin from this scene of a page. Aiming checks its target again in any case.
+    pub fn keep_for_the_next_step(&self, scene: &Arc<Scene>) {
+        self.memory().last_step_scene = self.surface.dom().map(|_| (Instant::now(), scene.clone()));
+    }
+
+    /// Returns the scene that the step before has only just read, or else reads one.
+    pub async fn scene_after_a_step(&self) -> Result<Arc<Scene>> {
+        let kept = self.memory().last_step_scene.take();
+        match kept.filter(|(read_at, _)| read_at.elapsed() < LONGEST_BETWEEN_STEPS) {
+            Some((_, scene)) => Ok(lock(self.observed).last.insert(scene).clone()),
+            None => self.scene().await,
+        }
     }
 
     /// Reads a scene that has the spreadsheet's cell which the target names, if it names one.
     async fn scene_with_cell(&self, target: Target<'_>) -> Result<Arc<Scene>> {
-        let scene = match self.scene_of_the_last_step() {
-            Some(scene) => scene,
-            None => self.scene().await?,
-        };
+        let scene =
+            if self.options.is_step { self.scene_after_a_step().await? } else { self.scene().await? };
         let by_id = target.filter.id.and_then(|id| scene.tree.document.short_ids.element(id));
         // An empty cell is always there, so it says nothing about a text that should have gone.
         let by_name =

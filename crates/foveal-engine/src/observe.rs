@@ -22,6 +22,7 @@ const RECHECK: Duration = Duration::from_millis(500);
 
 pub async fn bookmark(exec: &Execution<'_>, number: u64) -> Result<Reply> {
     let scene = exec.scene().await?;
+    exec.keep_for_the_next_step(&scene);
     let bookmarks = &mut exec.memory().bookmarks;
     bookmarks.truncate(MOST_BOOKMARKS - 1);
     bookmarks.push_front((number, scene));
@@ -29,7 +30,7 @@ pub async fn bookmark(exec: &Execution<'_>, number: u64) -> Result<Reply> {
 }
 
 pub async fn changes_since(exec: &Execution<'_>, number: u64) -> Result<Reply> {
-    let now = exec.scene().await?;
+    let now = exec.scene_after_a_step().await?;
     let bookmarks = &mut exec.memory().bookmarks;
     let before = bookmarks.iter().position(|it| it.0 == number).and_then(|at| bookmarks.remove(at));
     let changes = before.map(|(_, before)| changes_between(exec, &before, &now));

@@ -1,7 +1,7 @@
 //! The commands and their keys as data, read off their definitions. Steps, tool schemas and help come from it.
 
 use std::any::TypeId;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Subcommand};
@@ -75,14 +75,14 @@ pub struct Spec {
 }
 
 static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Invocation::command()));
-pub static COMMANDS: LazyLock<Vec<Spec>> = LazyLock::new(|| {
-    // The commands are built without `Invocation`, or clap would add its shared flags to each.
-    let mut all = Command::augment_subcommands(clap::Command::new("foveal"))
-        .disable_help_flag(true)
-        .disable_help_subcommand(true);
-    all.build();
-    all.get_subcommands().map(Spec::of).collect()
+/// Each command's definition, and its spec once that is asked for. They are made without `Invocation`, or clap would add its
+/// shared flags to each.
+static DEFINITIONS: LazyLock<Vec<(clap::Command, OnceLock<Spec>)>> = LazyLock::new(|| {
+    let all = Command::augment_subcommands(clap::Command::new("foveal"));
+    all.get_subcommands().map(|it| (it.clone(), OnceLock::new())).collect()
 });
+pub static COMMANDS: LazyLock<Vec<&Spec>> =
+    LazyLock::new(|| DEFINITIONS.iter().filter_map(|(it, _)| Spec::named(it.get_name())).collect());
 /// The keys that every command takes.
 pub static SHARED_KEYS: LazyLock<Vec<Key>> =
     LazyLock::new(|| Invocation::command().get_arguments().map(Key::of).collect());
@@ -122,7 +122,9 @@ impl Key {
 }
 
 impl Spec {
-    fn of(command: &clap::Command) -> Self {
+    fn of(definition: &clap::Command) -> Self {
+        let mut command = definition.clone().disable_help_flag(true);
+        command.build();
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         Self {
             name: command.get_name().into(),
@@ -134,7 +136,9 @@ impl Spec {
 
     /// An underscore may stand for a hyphen, as in `set_value`.
     pub fn named(name: &str) -> Option<&'static Self> {
-        COMMANDS.iter().find(|spec| spec.name == name.replace('_', "-"))
+        let name = name.replace('_', "-");
+        let (definition, spec) = DEFINITIONS.iter().find(|(it, _)| it.get_name() == name)?;
+        Some(spec.get_or_init(|| Self::of(definition)))
     }
 
     pub fn all_keys(&self) -> impl Iterator<Item = &Key> {

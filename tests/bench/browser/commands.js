@@ -14,7 +14,7 @@ import { commandLine, home, mcpServer, peers, run, shot } from "./tools.js";
 const THINKING_MS = 100;
 /** Long enough for a live page to have changed. */
 const LIVE_THINKING_MS = 450;
-const POSITIONAL = new Set(["url", "keys", "direction", "js", "file", "files"]);
+const POSITIONAL = new Set("url keys direction js file files path id point region a b".split(" "));
 const OFFERED_AS_TOOLS = new Set([
   "open",
   "read",
@@ -108,11 +108,13 @@ async function compare(title, place, jobFor) {
   const able = TOOLS.filter((it) => it.can(jobFor(place, 0)));
   const times = await inTurn(able, rounds, async (tool) => {
     const job = jobFor(place, ++calls);
+    for (const file of [shot, `${shot}.2.png`, `${UPLOAD}.pdf`, `${UPLOAD}.json`]) rmSync(file, { force: true });
     if (job.before) await tool.evaluate(job.before);
-    for (const file of [shot, `${UPLOAD}.pdf`, `${UPLOAD}.json`]) rmSync(file, { force: true });
+    for (const earlier of job.follows ?? []) await tool.work(earlier);
     await pause(place.isLive ? LIVE_THINKING_MS : THINKING_MS);
     const [time, { text }] = await timed(() => tool.work(job));
     assert(text.includes(job.shows ?? ""), `"${job.shows}" is missing from ${text.slice(0, 300)}`);
+    if (job.undo) await tool.work(job.undo);
     return time;
   }).catch((error) => {
     process.exitCode = 1;
@@ -120,7 +122,11 @@ async function compare(title, place, jobFor) {
   });
   if (!times) return;
   const [own, rivals] = [TOOLS.slice(0, 3), TOOLS.slice(3)].map((some) => some.flatMap((it) => times.get(it) ?? []));
-  row([title, ...TOOLS.map((it) => (times.has(it) ? ms(times.get(it)) : "")), lead(own[0], Math.min(...rivals))]);
+  row([
+    title,
+    ...TOOLS.map((it) => (times.has(it) ? ms(times.get(it)) : "")),
+    rivals.length ? lead(own[0], Math.min(...rivals)) : "",
+  ]);
 }
 
 /** @param {keyof typeof import("./pages.js").PAGES} page */

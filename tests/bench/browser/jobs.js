@@ -10,6 +10,8 @@ import { home, shot } from "./tools.js";
  * @property {[string, object?][]} [playwright] Playwright MCP's calls.
  * @property {string} [shows] What every answer must have.
  * @property {string} [before] A script that runs before the clock starts.
+ * @property {Job[]} [follows] Jobs that run before it starts.
+ * @property {Job} [undo] A job that runs once it has stopped.
  */
 
 /** What a job needs to know of its page. @typedef {{ url: string, button: string, field: string, word: string }} Place */
@@ -131,6 +133,48 @@ export const OWN_JOBS = {
       { width, height },
     ]);
   },
+  forward: (...given) => ({
+    ...action({ forward: {} }, "forward", ["browser_navigate_forward", {}]),
+    playwright: undefined,
+    before: "location.hash = Math.random()",
+    follows: [OWN_JOBS.back(...given)],
+  }),
+  menu: () => ({
+    steps: [{ menu: { path: "Format > Bold" } }],
+    agent: ["click #format", "click #bold", "snapshot"],
+    playwright: [
+      ["browser_click", { target: "#format" }],
+      ["browser_click", { target: "#bold" }],
+      ["browser_snapshot"],
+    ],
+    shows: "saw Bold",
+  }),
+  "select-text": () => ({ steps: [{ "select-text": { text: "Bin" } }], shows: "Bin" }),
+  clipboard: (_, round) => question({ clipboard: { set: `Tea ${round}` } }),
+  route: () => ({
+    ...question({ route: { url: "*/api/items", body: "[]" } }, "network route */api/items --body []", [
+      "browser_route",
+      { pattern: "*/api/items", body: "[]" },
+    ]),
+    undo: question({ route: { clear: true } }, "network unroute", ["browser_unroute", {}]),
+  }),
+  tab: () => action({ tab: { id: 1 } }, "tab t1", ["browser_tabs", { action: "select", index: 0 }]),
+  "load-state": (...given) => ({
+    ...question({ "load-state": { file: `${UPLOAD}.json` } }, `state load ${UPLOAD}.2.json`),
+    follows: [OWN_JOBS["save-state"](...given)],
+  }),
+  pixel: () => question({ pixel: { point: "120,88" } }),
+  crop: () => ({ ...question({ crop: { region: "0,0,800,450" } }), undo: question({ crop: { clear: true } }) }),
+  "read-image": (...given) => ({
+    ...question({ "read-image": { path: shot, size: "800x500" } }),
+    follows: [GENERAL_JOBS.screenshot(...given)],
+  }),
+  // The peer compares the page with a file, so foveal takes a picture too.
+  diff: (...given) => ({
+    steps: [{ screenshot: { out: `${shot}.2.png` } }, { diff: { a: shot, b: `${shot}.2.png`, max_changed: 1 } }],
+    agent: [`diff screenshot --baseline ${shot}`],
+    follows: [GENERAL_JOBS.screenshot(...given)],
+  }),
   pdf: () => question({ pdf: { out: `${UPLOAD}.pdf` } }, `pdf ${UPLOAD}.2.pdf`, ["browser_pdf_save"]),
 };
 

@@ -87,7 +87,8 @@ const withTools = (html, options) =>
       <input id=keyed aria-label=Keyed> <label><input id=agree type=checkbox> Agree</label>
       <select id=size aria-label=Size>${many(options, (at) => `<option>Size ${at}`)}</select>
       <input id=file type=file aria-label=Attachment> <a id=report download=report.txt href="/bytes?2000">Report</a>
-      <span id=card draggable=true>Card</span> <span id=bin>Bin</span> <output id=seen></output></div><script>
+      <span id=card draggable=true>Card</span> <span id=bin>Bin</span> <button id=format aria-haspopup=menu>Format</button>
+      <span id=styles role=menu hidden><button id=bold role=menuitem>Bold</button></span> <output id=seen></output></div><script>
       let events = 0;
       const tell = (what) => (seen.textContent = "saw " + what + " as event " + ++events);
       count.onclick = () => tell("a click");
@@ -95,6 +96,8 @@ const withTools = (html, options) =>
       tip.onmouseleave = () => tell("it leave");
       keyed.onkeydown = ({ key }) => void (key === "F2" && tell("F2"));
       note.oninput = keyed.oninput = size.onchange = ({ target }) => tell(target.value);
+      format.onclick = () => (styles.hidden = false);
+      bold.onclick = () => ((styles.hidden = true), tell("Bold"));
       agree.onchange = () => tell("a tick");
       file.onchange = () => tell(file.files[0].name);
       bin.ondragover = (event) => event.preventDefault();

@@ -245,11 +245,6 @@ export class Backgrounds {
     return (hasRoom && fillsBox(other.style, colour)) || hasPseudoBackground(element, box, colour);
   }
 
-  /** @param {Edges} box */
-  elementsAt(box) {
-    return this.#boxes.overlapping(box);
-  }
-
   /**
    * Whether the box lies on a canvas that is not inside the element.
    * @param {Element} element

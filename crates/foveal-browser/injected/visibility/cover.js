@@ -4,7 +4,8 @@ import { flatClosest, flatContains, flatParent } from "../flat-tree.js";
 import { nodeFor } from "../registry.js";
 import { describeElement } from "../act/aim.js";
 import { boxesOfWords } from "../act/words.js";
-import { edgesOf, encloses, overlap, pageScroller, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import { edgesOf, encloses, meets, overlap, pageScroller, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import { findings } from "../walk/findings.js";
 import { UNPLACED } from "../walk/node.js";
 import { comparePaintOrder } from "../walk/stacking.js";
 import { coloursIn, parseColour } from "./colour.js";
@@ -18,18 +19,22 @@ const POINTS_ACROSS = [0.15, 0.5, 0.85];
 /** A bar stands at most this far from its scroller's edge. */
 const BAR_GAP = 8;
 
+/** The opaque elements of the last read, once they have been asked for. @type {WeakMap<Visit[], Visit[]>} */
+const opaqueVisits = new WeakMap();
+
 /** @param {Visit} visit */
 function isOpaque({ element, style, opacity, shown }) {
-  if (!shown || opacity < OPAQUE || style.mixBlendMode !== "normal" || style.clipPath !== "none") return false;
-  const stops = style.backgroundImage.includes("gradient") ? coloursIn(style.backgroundImage) : [];
+  if (!shown || opacity < OPAQUE) return false;
+  const image = style.backgroundImage;
+  const stops = image.includes("gradient") ? coloursIn(image) : [];
   const isPhoto =
     element instanceof HTMLImageElement &&
     element.naturalWidth > 0 &&
     /\.jpe?g\b|image\/jpeg/i.test(element.currentSrc);
-  const fillsItsBox = !style.backgroundClip.includes("text") && style.maskImage === "none";
   const isFilled =
     parseColour(style.backgroundColor)[3] >= OPAQUE || (stops.length > 0 && stops.every((it) => it[3] >= OPAQUE));
-  return isPhoto || (fillsItsBox && isFilled);
+  const isSolid = isPhoto || (isFilled && !style.backgroundClip.includes("text") && style.maskImage === "none");
+  return isSolid && style.mixBlendMode === "normal" && style.clipPath === "none";
 }
 
 /**
@@ -106,21 +111,27 @@ export function opaqueCoverOf(id, words) {
   const node = nodeFor(id);
   if (node.flags & UNPLACED) return null;
   const visibility = currentVisibility();
+  visibility.adopt(findings.visits);
   const found = node.role === "input" ? [] : boxesOfWords(node, { intent: "point", words });
   const holder = node.span?.[0].parentElement ?? node.standIn;
   const covered = visibility.visitOf(holder) ?? node.visit;
+  // Few elements are opaque, and a colour is quicker to get than a box.
+  const opaque = opaqueVisits.get(findings.visits) ?? findings.visits.filter(isOpaque);
+  opaqueVisits.set(findings.visits, opaque);
+  const isAPart = (/** @type {Element} */ element) =>
+    flatContains(element, holder) || (!node.span && flatContains(node.standIn, element));
   /** @type {Element | undefined} */
   let cover;
   const isHidden = (found.length ? found : [node.edges]).every((box) => {
     cover = node.role === "txt" ? ownerOfCoverOver(holder, box) : undefined;
     if (cover) return true;
-    const covers = visibility.backgrounds.elementsAt(box).flatMap((element) => {
-      const visit =
-        flatContains(element, holder) || (!node.span && flatContains(node.standIn, element))
-          ? null
-          : visibility.visitOf(element);
+    const covers = opaque.flatMap((visit) => {
+      const element = visit.element;
       const hides =
-        visit && isOpaque(visit) && isPaintedOver(visit, covered) && !canBeScrolledClear(visit, holder, box);
+        meets(edgesOf(element), box) &&
+        !isAPart(element) &&
+        isPaintedOver(visit, covered) &&
+        !canBeScrolledClear(visit, holder, box);
       // Where both are out of view in one scroller, neither is cut off.
       return hides
         ? {

@@ -160,6 +160,15 @@ export class Visibility {
   }
 
   /**
+   * Takes over a walk's visits, which saves working them out again.
+   * @param {Visit[]} visits
+   */
+  adopt(visits) {
+    for (const visit of visits) this.#visits.set(visit.element, visit);
+    this.visitCount = Math.max(this.visitCount, visits.at(-1)?.order ?? 0);
+  }
+
+  /**
    * Returns the visit of a child, or null if it is not rendered.
    * @param {Element} element
    * @param {ElementInfo} info
@@ -237,6 +246,7 @@ export class Visibility {
       scrolled: this.#scrolled,
       inherited,
       shown: style.visibility === "visible",
+      showsAllText: false,
       opacity: painter?.opacity ?? 1,
       isTransparent: false,
       background: undefined,

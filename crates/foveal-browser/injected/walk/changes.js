@@ -1,7 +1,7 @@
 // Works out which elements a change since the last read can have reached. In doubt, that is all of them.
 
 import { canRunScripts } from "../activity.js";
-import { checkTrackedValues, invalidate, takeChanges } from "../cache-deps.js";
+import { checkTrackedValues, hasSelfMovingElement, invalidate, takeChanges } from "../cache-deps.js";
 import { focusedElement } from "../flat-tree.js";
 import { askHooks } from "../hooks-channel.js";
 import { canvasColour } from "../visibility/background.js";
@@ -14,9 +14,6 @@ import { StyleRules } from "./style-rules.js";
  * @property {Set<Element>} touched These are walked again, but their children may not need to be.
  * @property {boolean} hasContainerQueries
  */
-
-/** These move things by themselves, and are not among a document's animations. */
-export const SELF_MOVING = "marquee, animate, animateMotion, animateTransform, set";
 
 /** @type {CSSStyleSheet[]} */
 let knownSheets = [];
@@ -110,8 +107,7 @@ function childrenMatching(parents, selector) {
 export function changesSinceLastRead() {
   const rules = currentRules();
   const before = lastPageState;
-  const now =
-    rules && canRunScripts && !isPinchZoomed() && !document.querySelector(SELF_MOVING) ? pageState(rules) : null;
+  const now = rules && canRunScripts && !isPinchZoomed() && !hasSelfMovingElement(document) ? pageState(rules) : null;
   lastPageState = now;
   if (before && now) checkTrackedValues();
   const { restyled, edited, refilled, hasAny, hadInput, isInDoubt } = takeChanges();

@@ -89,7 +89,8 @@ function oddOneOut(members) {
  * @returns {boolean} Whether they are such a list.
  */
 function markTicked(members) {
-  const list = members.length > 1 ? members[0].node.element.closest("[role=listbox], [role=menu]") : null;
+  const mayBeMarked = members.length > 1 && members.some((it) => it.node.element.firstElementChild);
+  const list = mayBeMarked ? members[0].node.element.closest("[role=listbox], [role=menu]") : null;
   if (!list) return false;
   const marked = members.flatMap(({ node }) => {
     const mark = node.element.firstElementChild;

@@ -63,6 +63,7 @@ export const LONGEST_TEXT = 20_000;
  * @property {{ x: number, y: number }} scrolled How far the page is scrolled.
  * @property {number} inherited The flags that descendants share.
  * @property {boolean} shown
+ * @property {boolean} showsAllText The walk has found each of its own text nodes visible.
  * @property {number} opacity Its own, multiplied by that of its ancestors.
  * @property {boolean} isTransparent Its own opacity makes it too faint to see.
  * @property {readonly number[] | null | undefined} background The colour behind its text. `colourOf` fills it in.

@@ -2,11 +2,11 @@
 
 import { forgetDetached, invalidFields, revision, roots, canRunScripts, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
-import { checkTrackedValues, hasKnownChanges } from "../cache-deps.js";
+import { checkTrackedValues, hasKnownChanges, hasSelfMovingElement } from "../cache-deps.js";
 import { currentNodes, idOf, idCount } from "../registry.js";
 import { loadPdfText, pdfLines, pdfNodes } from "../pdf-viewer.js";
 import { setFrameBackground } from "../visibility/background.js";
-import { SELF_MOVING, changesSinceLastRead } from "./changes.js";
+import { changesSinceLastRead } from "./changes.js";
 import { markChosen } from "./chosen.js";
 import { isPinchZoomed, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
@@ -177,6 +177,6 @@ export function validReadNumber() {
   checkTrackedValues();
   // With no scripts there is no observer. The compositor runs an animation with no restyle.
   const isInMotion = (/** @type {Document | ShadowRoot} */ root) =>
-    root.getAnimations().some((animation) => animation.playState === "running") || root.querySelector(SELF_MOVING);
+    root.getAnimations().some((animation) => animation.playState === "running") || hasSelfMovingElement(root);
   return canRunScripts && !hasKnownChanges() && ![...roots].some(isInMotion) ? readCount : null;
 }

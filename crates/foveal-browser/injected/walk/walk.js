@@ -103,6 +103,7 @@ export class Walk {
     if (shadow) watchRoot(shadow);
     else if (traits & MAY_HOST_ROOT) considerAsHost(element);
     const mayHideChildren = (traits & MAY_HIDE_CHILDREN) !== 0;
+    visit.showsAllText = visit.shown && tag !== "details";
     if (shadow || tag === "slot") {
       // A shadow tree has style rules of its own, which are not followed.
       const subtrees = this.#subtrees;
@@ -146,10 +147,12 @@ export class Walk {
       flow.addUnmeasured(data);
     } else if (visit.inControl && isLigature(data, visit)) {
       this.#words.add(` ${data} `, visit, CLIPPED);
+      visit.showsAllText = false;
     } else {
       const verdict = this.visibility.judgeText(piece, visit, flow.textBox);
       const isHidden = typeof verdict === "string";
       this.#words.add(data, visit, isHidden ? verdict : null);
+      visit.showsAllText &&= !isHidden;
       if (!isHidden) {
         flow.addText(piece, data, verdict, visit);
       } else if (/\s/.test(data)) {
@@ -287,8 +290,8 @@ export class Walk {
    */
   #noteVisit(visit) {
     const { element, floats, position, display } = visit;
-    if (!this.#subtrees) return null;
     findings.visits.push(visit);
+    if (!this.#subtrees) return null;
     if (floats || position === "sticky") findings.anchors.push({ element, box: visit.box ?? edgesOf(element) });
     if (visit.topLayer) findings.needsAll();
     if (

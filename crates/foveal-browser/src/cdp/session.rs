@@ -127,7 +127,7 @@ impl Session {
 
     /// Returns a PDF in base64.
     pub async fn pdf(&self, landscape: bool) -> Result<String, CdpError> {
-        let params = json!({"landscape": landscape, "printBackground": true, "preferCSSPageSize": true});
+        let params = json!({"landscape": landscape, "printBackground": true, "preferCSSPageSize": true, "generateTaggedPDF": false});
         Ok(text_of(&self.call::<Value>("Page.printToPDF", params).await?["data"]))
     }
 }

@@ -29,7 +29,7 @@ pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
     let text = with_plain_line_ends(&typing.text);
     let mut chords = typing.chords()?;
-    act.may_skip_frame = act.exec.options.is_step && chords.is_empty();
+    act.may_skip_frame = chords.is_empty();
     if typing.target().is_given() {
         dismiss_suggestions(act, typing.target()).await?;
         let reached = reach_field(act, typing.target(), Wanted::Field).await?;
@@ -108,7 +108,7 @@ async fn field_left_by_tab(act: &mut Act<'_>, chords: &[Chord]) -> Result<Option
 
 pub async fn set_value(act: &mut Act<'_>, set: &SetValue) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-    act.may_skip_frame = act.exec.options.is_step;
+    act.may_skip_frame = true;
     act.uses_actions_only = act.has_accessibility_actions();
     let reached = reach_field(act, set.target(), Wanted::Settable).await?;
     set_field(act, &reached, &with_plain_line_ends(&set.value)).await

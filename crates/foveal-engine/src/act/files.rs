@@ -136,6 +136,8 @@ pub async fn download(act: &mut Act<'_>, download: &Download) -> Result<()> {
     let (files, progress) = (act.exec.files()?, act.exec.progress);
     let reached = reach(act, download.target(), Requirements::PRESS).await?;
     let earlier = files.expect_download(download.out.as_deref())?;
+    // The wait for the file takes the place of that for a frame.
+    act.may_skip_frame = true;
     press_on(act, &reached, &Gesture::CLICK).await?;
     let has_left = act.settled_scene().await?.tree.document.url != reached.scene.tree.document.url;
     progress.wait_for(format!("a download to start and end after the click on {}", reached.element()));
@@ -157,7 +159,7 @@ pub async fn download(act: &mut Act<'_>, download: &Download) -> Result<()> {
         return Err(if has_left { error.hint("the click opened another page: `read` it") } else { error });
     };
     ended?;
-    (act.settled, act.may_skip_frame) = (None, true);
+    act.settled = None;
     gather_side_effects(act).await;
     let last = act.result.side_effects.downloads.last().cloned();
     act.result.details = DownloadDetails { path: last.as_ref().and_then(|it| it.path.clone()) }.into();

@@ -246,16 +246,21 @@ fn item_under(scene: &Scene, name: &str, opener: &Element) -> Result<Found> {
     let holds_opener = |menu: &&Overlay| tree.index_of(opener.id).is_some_and(|at| tree.holds(menu.span, at));
     let mut menus: Vec<&Overlay> = scene.layers.reachable().take_while(|it| is_a_menu(it)).collect();
     menus.truncate(menus.iter().position(holds_opener).unwrap_or(menus.len()));
-    let Some(menu) = menus.last() else {
+    // Some menus unfold in the page, right after their button.
+    let unfolded = || {
+        let after = tree.subtree(tree.index_of(opener.id)?).end;
+        tree.elements().get(after).filter(|it| it.role == Role::Menu).map(|_| after)
+    };
+    let Some(menu) = menus.last().map(|it| it.span).or_else(unfolded) else {
         return Err(Error::new(Code::NotFound, format!("{opener} opened no menu"))
             .hint("end the path there, or `look` at what it did"));
     };
-    let filter = Filter { scope_id: Some(tree[menu.span].short_id()), ..Filter::default() };
+    let filter = Filter { scope_id: Some(tree[menu].short_id()), ..Filter::default() };
     search(scene, name, &filter).map_err(|error| {
         if error.code != Code::NotFound {
             return error;
         }
-        let items = tree.elements()[tree.subtree(menu.span)].iter();
+        let items = tree.elements()[tree.subtree(menu)].iter();
         let labels =
             first_labels(items.filter(|it| it.is_operable() && it.role != Role::Input).map(Element::name));
         let message = format!("the menu {} has no item {}", excerpt(opener.name()), excerpt(name));

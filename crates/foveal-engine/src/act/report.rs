@@ -1,7 +1,5 @@
 //! Finishes an action's reply: waits for the surface to settle, and says what changed.
 
-use std::time::Instant;
-
 use foveal_core::changes::Changes;
 use foveal_core::error::Result;
 use foveal_core::scene::Scene;
@@ -42,8 +40,8 @@ pub async fn report(act: &mut Act<'_>) -> Result<()> {
         Some(scene) => scene,
         None => act.exec.scene().await?,
     };
-    if act.exec.options.is_step && act.has_dom() {
-        act.exec.memory().last_step_scene = Some((Instant::now(), after.clone()));
+    if act.exec.options.is_step {
+        act.exec.keep_for_the_next_step(&after);
     }
     if settled {
         act.exec.memory().history.note_settled();

@@ -33,6 +33,44 @@ fn the_reply_holds_the_result_of_the_work_that_a_click_started() {
 }
 
 #[test]
+fn an_entry_that_needs_no_frame_still_reports_what_it_started() {
+    let session = Session::new();
+    session.site.handle("/next", |_| Response::new(200, "<p>Result"));
+    for work in [
+        "form.submit()",
+        "form.requestSubmit()",
+        "location = `/next`",
+        "requestAnimationFrame(() => done())",
+        "fetch(`/slow?ms=50`).then(() => done())",
+        "new ResizeObserver(() => done()).observe(this)",
+    ] {
+        for command in [
+            "type --target Word --text a",
+            "set-value --text Word --value a",
+            "select --target Size --option L",
+        ] {
+            session.show(&format!(
+                "<form action=/next><input aria-label=Word oninput='{work}'>
+                <select aria-label=Size onchange='{work}'><option>S<option>L</select></form>{RESULT}"
+            ));
+            let added = each(&session.ok(command)["changes"]["added"], "t");
+            assert!(added.contains(&"Result".to_owned()), "{command} with {work}: {added:?}");
+        }
+    }
+}
+
+#[test]
+fn a_menu_that_unfolds_in_the_page_is_followed() {
+    let session = Session::on(&format!(
+        "<button onclick='styles.hidden = false'>Format</button>
+        <div id=styles role=menu hidden><button role=menuitem onclick='done()'>Bold</button></div>{RESULT}"
+    ));
+    assert!(
+        each(&session.ok("menu 'Format > Bold'")["changes"]["added"], "t").contains(&"Result".to_owned())
+    );
+}
+
+#[test]
 fn a_debounced_search_has_its_results_in_the_reply() {
     let session = Session::on(&format!(
         "<input aria-label=Search oninput='clearTimeout(window.t); t = setTimeout(() => fetch(`/slow?ms=150&q=${{value}}`).then(() => done(`Found ${{value}}`)), 500)'>{RESULT}"

@@ -114,6 +114,7 @@ pub async fn choose_positions(
         return Ok(());
     }
     act.note_input_target(Some(list));
+    act.may_skip_frame = true;
     act.dispatch_input(surface.choose(list.id, positions)).await?;
     act.settle().await?;
     let Ok(now) = surface.choices(list.id).await else {
