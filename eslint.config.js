@@ -20,4 +20,8 @@ export default [
     files: ["tests/libraries/build.js", "tests/{soak,bench,clients,eval,grid}/*.js", "tests/bench/browser/*.js"],
     languageOptions: { globals: globals.node },
   },
+  {
+    files: ["packages/npm/*.{js,cjs}", "tests/packages/*.js"],
+    languageOptions: { globals: globals.node },
+  },
 ];

@@ -1,10 +1,10 @@
 //! One browser for one session: its start, its recovery from faults, and its end.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::error::{Code, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::surface::IdSource;
 use foveal_protocol::command::Open;
@@ -12,7 +12,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
 
 use crate::cdp::{CdpError, transport};
-use crate::launch::Launch;
+use crate::launch::{Launch, remove_profile};
 use crate::network::Routes;
 use crate::page::downloads::Downloads;
 use crate::page::tab::Tab;
@@ -20,6 +20,7 @@ use crate::page::tabs::{Shared, Tabs};
 use crate::process::BrowserProcess;
 use crate::remote::{self, RemoteHost};
 use crate::running::DEBUGGING_HINT;
+use crate::snap::{SnapFolder, is_a_snap};
 
 pub const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
 /// How long a browser gets to write its profile before it is killed.
@@ -34,6 +35,7 @@ pub struct Browser {
     /// The profile to delete when the browser closes.
     temporary_profile: Option<PathBuf>,
     pub(crate) remote_host: Option<Arc<dyn RemoteHost>>,
+    snap: Option<SnapFolder>,
 }
 
 impl Browser {
@@ -42,25 +44,70 @@ impl Browser {
         Ok(self.tab()?.state().reused_count)
     }
 
-    /// Starts a browser. It has no tab until `prepare`.
+    /// Starts the first browser that works. It has no tab until `prepare`.
     pub async fn launch(launch: &Launch<'_>, ids: Arc<dyn IdSource>) -> Result<Self> {
-        let open = launch.open;
-        let (process, connection) = launch.spawn()?;
+        let mut failures: Vec<Error> = Vec::new();
+        let joined =
+            |failures: &[Error]| Vec::from_iter(failures.iter().map(|it| it.message.as_str())).join("; ");
+        for program in launch.browsers {
+            let is_a_snap = is_a_snap(program);
+            let mut started = Self::start(launch, program, is_a_snap, ids.clone()).await;
+            if started.is_err() && !is_a_snap && launch.was_denied_its_profile() {
+                started = Self::start(launch, program, true, ids.clone()).await;
+            }
+            match started {
+                Ok(browser) if failures.is_empty() => return Ok(browser),
+                Ok(browser) => {
+                    browser.remark(format!("{} is used, since {}", program.display(), joined(&failures)));
+                    return Ok(browser);
+                }
+                Err(error) if error.code == Code::Unavailable => failures.push(error),
+                Err(error) => return Err(error),
+            }
+        }
+        let hint = failures.first().map(|it| it.hint.clone()).unwrap_or_default();
+        Err(Error::new(Code::Unavailable, joined(&failures)).hint(hint))
+    }
+
+    async fn start(
+        launch: &Launch<'_>,
+        program: &Path,
+        is_a_snap: bool,
+        ids: Arc<dyn IdSource>,
+    ) -> Result<Self> {
+        let (open, mut launch) = (launch.open, launch.clone());
+        let (user_home, log) = (launch.user_home.clone().filter(|_| is_a_snap), launch.log.clone());
+        let session = log.parent().unwrap_or(&log);
+        let snap = user_home.map(|home| SnapFolder::create(&home, session)).transpose()?;
+        let wanted_profile = launch.profile.clone();
+        if let Some(snap) = &snap {
+            launch.profile = snap.profile_for(&wanted_profile, open.profile.is_some());
+            launch.incoming_downloads = snap.incoming_downloads();
+        }
+        let temporary_profile = open.profile.is_none().then(|| launch.profile.clone());
+        let (process, connection) = launch.spawn(program)?;
         let process = BrowserProcess::watch(process);
         let mut shared = Shared::default();
         shared.downloads = Downloads::new(launch.incoming_downloads.clone(), launch.downloads.clone());
         // A window keeps its own size, so that a person can resize it.
         shared.settings.usual_viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = match Tabs::start(connection, ids, open.domains()?, true, shared).await {
-            Err(CdpError::Gone) => return Err(launch.failure()),
+            Err(CdpError::Gone) => {
+                process.kill().await;
+                temporary_profile.as_deref().map(remove_profile);
+                snap.as_ref().map(SnapFolder::remove);
+                return Err(launch.failure(program));
+            }
             other => other?,
         };
-        Ok(Self {
-            tabs,
-            process: Some(process),
-            temporary_profile: open.profile.is_none().then(|| launch.profile.clone()),
-            remote_host: None,
-        })
+        let browser = Self { tabs, process: Some(process), temporary_profile, remote_host: None, snap };
+        if open.profile.is_some() && launch.profile != wanted_profile {
+            browser.remark(format!(
+                "the browser is a snap, and so keeps this profile in {}",
+                launch.profile.display()
+            ));
+        }
+        Ok(browser)
     }
 
     /// Connects to the first of these running browsers that answers. foveal opens its own tabs there, and leaves the others alone.
@@ -83,7 +130,7 @@ impl Browser {
         if !open.isolated {
             tabs.remark_once("this session shares its logins with all other tabs of that browser; --isolated keeps them apart".into());
         }
-        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: None })
+        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: None, snap: None })
     }
 
     /// Has the session's routes handle the requests, from the next `prepare` on.
@@ -106,7 +153,23 @@ impl Browser {
         shared.settings.usual_viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = Tabs::start(connection, ids, open.domains()?, true, shared).await?;
         tokio::spawn(remote::monitor(tabs.clone(), remote_host.clone()));
-        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: Some(remote_host) })
+        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: Some(remote_host), snap: None })
+    }
+
+    /// Returns paths at which the browser can read these files.
+    pub(crate) async fn readable(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let (Some(snap), files) = (self.snap.clone(), files.to_vec()) else { return Ok(files.to_vec()) };
+        foveal_os::on_own_thread(move || files.iter().map(|it| snap.readable(it)).collect()).await
+    }
+
+    /// Says why a snap may have failed to open a file.
+    pub(crate) fn explain_for_a_snap(&self, url: &str, error: Error) -> Error {
+        match self.snap.is_some() && url.starts_with("file:") && error.code == Code::NavigationFailed {
+            true => error.hint(
+                "the browser is a snap, which reads only the home's visible folders: move the file there, or run `foveal install browser`",
+            ),
+            false => error,
+        }
     }
 
     /// Adds a note to the reply of the current command.
@@ -190,7 +253,8 @@ impl Browser {
         }
         connection.disconnect();
         process.kill().await;
-        self.temporary_profile.as_deref().map(crate::launch::remove_profile);
+        self.temporary_profile.as_deref().map(remove_profile);
+        self.snap.as_ref().map(SnapFolder::remove);
     }
 }
 

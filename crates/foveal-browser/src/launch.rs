@@ -56,8 +56,10 @@ const DISABLED_FEATURES: [&str; 12] = [
 /// This feature saves a frame for each screenshot. It cannot capture a hidden window, so it is headless only.
 const FAST_SCREENSHOTS: &str = "CDPScreenshotNewSurface";
 
+#[derive(Clone)]
 pub struct Launch<'a> {
-    pub executable: PathBuf,
+    /// The programs to try, in order.
+    pub browsers: &'a [PathBuf],
     pub open: &'a Open,
     pub downloads: PathBuf,
     /// Where a download is written until it is complete.
@@ -66,6 +68,7 @@ pub struct Launch<'a> {
     pub environment: Vec<(String, String)>,
     pub profile: PathBuf,
     pub log: PathBuf,
+    pub user_home: Option<PathBuf>,
 }
 
 /// Deletes a profile, and the temporary folder that a killed Chromium leaves behind.
@@ -80,26 +83,27 @@ pub fn remove_profile(profile: &Path) {
 }
 
 impl Launch<'_> {
-    pub(crate) fn spawn(&self) -> Result<(PipedChild, Connection)> {
+    pub(crate) fn spawn(&self, program: &Path) -> Result<(PipedChild, Connection)> {
         let log = File::create(&self.log)
             .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
         let mut line = ["--remote-debugging-pipe", "--no-startup-window"].map(String::from).to_vec();
         line.push(format!("--user-data-dir={}", self.profile.display()));
         line.extend(arguments(self.open, true)?);
-        let spawned = PipedChild::spawn(&self.executable, &line, &self.environment, log);
+        let spawned = PipedChild::spawn(program, &line, &self.environment, log);
         let (child, to_browser, from_browser) = spawned.map_err(|error| {
-            Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
+            Error::new(Code::Unavailable, format!("could not start {}: {error}", program.display()))
                 .hint(INSTALL_HINT)
         })?;
         Ok((child, transport::over_pipes(to_browser, from_browser)))
     }
 
-    /// Returns the error for a browser that ended before it answered, with the last lines of its log.
-    pub(crate) fn failure(&self) -> Error {
+    /// Returns the error for a browser that ended before it answered, with its last words.
+    pub(crate) fn failure(&self, program: &Path) -> Error {
         let log = fs::read_to_string(&self.log).unwrap_or_default();
-        let last_lines: Vec<&str> =
-            log.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
-        let words = last_lines.into_iter().rev().collect::<Vec<_>>().join(" | ");
+        let lines = Vec::from_iter(log.lines().filter(|line| !line.trim().is_empty()));
+        // A fatal error is followed by a stack trace.
+        let fatal = lines.iter().find(|line| line.contains(":FATAL:")).map(|it| it.to_string());
+        let words = fatal.unwrap_or_else(|| lines[lines.len().saturating_sub(3)..].join(" | "));
         let said = if words.is_empty() {
             String::new()
         } else {
@@ -107,9 +111,32 @@ impl Launch<'_> {
         };
         Error::new(
             Code::Unavailable,
-            format!("{} ended without answering as a browser{said}", self.executable.display()),
+            format!("{} ended without answering as a browser{said}", program.display()),
         )
-        .hint(format!("check --browser-arg, or {INSTALL_HINT}"))
+        .hint(hint_for_failure(program, &log))
+    }
+
+    /// Whether the browser that has just ended was not let into its profile's folder, as happens to a snap.
+    pub(crate) fn was_denied_its_profile(&self) -> bool {
+        let log = fs::read_to_string(&self.log).unwrap_or_default();
+        cfg!(target_os = "linux") && log.lines().any(|it| it.contains("SingletonLock: Permission denied"))
+    }
+}
+
+/// Says what to do about a browser that wrote this, and ended.
+pub fn hint_for_failure(program: &Path, log: &str) -> String {
+    // Chrome for Testing comes with a list of the packages that it needs.
+    let packages = program.with_file_name("deb.deps");
+    match (log.contains("No usable sandbox"), log.contains("error while loading shared libraries")) {
+        (true, _) => "this system gives it no sandbox: install Google Chrome's own package, or, for pages that you trust, \
+                      give --browser-arg=--no-sandbox"
+            .into(),
+        (_, true) if packages.is_file() => format!(
+            "install the libraries that it needs; on Debian or Ubuntu: `sudo apt-get satisfy \"$(paste -sd, '{}')\"`",
+            packages.display()
+        ),
+        (_, true) => "install the library that it names".into(),
+        _ => format!("check --browser-arg, or {INSTALL_HINT}"),
     }
 }
 

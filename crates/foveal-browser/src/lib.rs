@@ -18,11 +18,12 @@ mod process;
 mod remote;
 mod running;
 mod site_data;
+mod snap;
 mod surface;
 
 pub use browser::Browser;
-pub use installed::find_browser;
-pub use launch::{Launch, remote_arguments, remove_profile};
+pub use installed::{DOWNLOADED_BROWSERS, downloaded_versions, find_browsers, program_of_download};
+pub use launch::{Launch, hint_for_failure, remote_arguments, remove_profile};
 pub use logins::Logins;
 pub use network::{Masking, Routes, Rule};
 pub use remote::RemoteHost;

@@ -286,7 +286,7 @@ impl surface::Tabs for Browser {
 #[async_trait]
 impl Navigation for Browser {
     async fn navigate(&self, url: &str) -> Result<()> {
-        self.as_navigation(self.tab()?.navigate(url)).await
+        self.as_navigation(self.tab()?.navigate(url)).await.map_err(|it| self.explain_for_a_snap(url, it))
     }
 
     async fn navigate_history(&self, way: HistoryNavigation) -> Result<()> {
@@ -298,12 +298,14 @@ impl Navigation for Browser {
 impl Files for Browser {
     async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool> {
         self.require_no_dialog()?;
-        self.as_input(true, self.tab()?.upload(field, files, self.remote_host.as_deref())).await
+        let files = self.readable(files).await?;
+        self.as_input(true, self.tab()?.upload(field, &files, self.remote_host.as_deref())).await
     }
 
     async fn drop_files(&self, on: ElementId, at: Point, files: &[PathBuf]) -> Result<bool> {
         self.require_no_dialog()?;
-        self.as_input(true, self.tab()?.drop_files(on, at, files, self.remote_host.as_deref())).await
+        let files = self.readable(files).await?;
+        self.as_input(true, self.tab()?.drop_files(on, at, &files, self.remote_host.as_deref())).await
     }
 
     async fn upload_outcome(&self) -> Result<UploadOutcome> {

@@ -297,7 +297,8 @@ impl Browsing {
                 (browser, None, Some(lease))
             }
             (None, None) => {
-                let executable = foveal_browser::find_browser(&caller.environment, &caller.folder)?;
+                let browsers =
+                    foveal_browser::find_browsers(&caller.environment, &caller.folder, self.dir.home())?;
                 if open.headed && !caller.has_display() {
                     let message = "--headed needs a display, and DISPLAY is not set";
                     return Err(Error::new(Code::Unavailable, message)
@@ -308,13 +309,14 @@ impl Browsing {
                     foveal_os::on_own_thread(move || Profile::claim(&wanted, &dir, &folder)).await?;
                 self.dir.remove_unfinished_downloads();
                 let launch = Launch {
-                    executable,
+                    browsers: &browsers,
                     open,
                     downloads: self.dir.downloads(),
                     incoming_downloads: self.dir.incoming_downloads(),
                     environment: caller.browser_variables(),
                     profile: profile.path.clone(),
                     log: self.dir.file("browser.log"),
+                    user_home: caller.environment.get("HOME").map(Into::into),
                 };
                 (Browser::launch(&launch, ids).await?, Some(profile), None)
             }

@@ -13,6 +13,20 @@ use url::{Host, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const MOST_REDIRECTS: usize = 5;
+pub const MOST_RETRIES: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub struct RetryPolicy {
+    pub silence: Duration,
+    pub first_wait: Duration,
+}
+
+impl RetryPolicy {
+    /// Returns the wait after so many retries. Each one doubles it.
+    pub fn backoff(&self, retries: u32) -> Duration {
+        self.first_wait * (1 << retries)
+    }
+}
 
 /// Why a request got no complete response. It does not hold the URL, which may have secrets in it.
 #[derive(Debug)]

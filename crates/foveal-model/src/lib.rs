@@ -38,7 +38,7 @@ pub use choice::Choice;
 pub use conversation::{Image, Message, Part, ProviderData, Request, Screen, Tool, ToolCall};
 pub use endpoint::base_url;
 pub use foveal_http as http;
-pub use local::{HubFile, download, find_llama_server};
+pub use local::find_llama_server;
 pub use model::Model;
 pub use provider::Provider;
 pub use setup::Setup;

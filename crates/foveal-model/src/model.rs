@@ -13,7 +13,7 @@ use crate::answer::{Answer, Delta, End};
 use crate::api::Api;
 use crate::conversation::Request;
 use crate::endpoint::Endpoint;
-use crate::http::display_url;
+use crate::http::{MOST_RETRIES, RetryPolicy, display_url};
 use crate::listing::Lister;
 use crate::local::Server;
 use crate::params::RequestParams;
@@ -23,23 +23,9 @@ use crate::request_error::RequestError;
 use crate::vision::VisionProfile;
 use crate::{OnDelta, anthropic};
 
-pub(crate) const MOST_RETRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// Rate limits are counted by the minute, so they are waited for longer.
 const RATE_LIMIT_FACTOR: u32 = 8;
-
-#[derive(Clone, Copy)]
-pub(crate) struct RetryPolicy {
-    pub silence: Duration,
-    pub first_wait: Duration,
-}
-
-impl RetryPolicy {
-    /// Returns the wait after so many retries. Each one doubles it.
-    pub fn backoff(&self, retries: u32) -> Duration {
-        self.first_wait * (1 << retries)
-    }
-}
 
 pub struct Model {
     pub(crate) name: String,

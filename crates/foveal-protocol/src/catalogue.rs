@@ -1,6 +1,7 @@
 //! The commands and their keys as data, read off their definitions. Steps, tool schemas and help come from it.
 
 use std::any::TypeId;
+use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -59,6 +60,7 @@ pub struct Key {
     /// It takes a list of values too.
     pub repeats: bool,
     pub is_required: bool,
+    pub is_a_path: bool,
     pub choices: Vec<String>,
     /// How a value of several parts is written, such as `WxH`.
     pub form: Option<String>,
@@ -114,6 +116,7 @@ impl Key {
             kind,
             repeats: matches!(arg.get_action(), ArgAction::Append),
             is_required: arg.is_required_set(),
+            is_a_path: is(&[TypeId::of::<PathBuf>()]),
             choices: choices.into_iter().flatten().map(|it| it.get_name().into()).collect(),
             form: arg.get_value_names().and_then(<[_]>::first).filter(|_| has_parts).map(ToString::to_string),
             help: arg.get_help().map(ToString::to_string).unwrap_or_default(),

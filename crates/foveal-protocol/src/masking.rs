@@ -81,8 +81,11 @@ impl Reply {
             CommandResult::Clipboard(ClipboardResult { text, count: _ }) => {
                 text.iter_mut().for_each(|text| masker.mask_copy(text))
             }
-            CommandResult::Observe(ObserveResult { changes, overlay: _, count: _ }) => {
-                changes.iter_mut().for_each(|changes| masker.mask_changes(changes));
+            CommandResult::Observe(ObserveResult { changes, events, overlay: _, count: _ }) => {
+                changes
+                    .iter_mut()
+                    .chain(events.iter_mut().flatten())
+                    .for_each(|changes| masker.mask_changes(changes));
             }
             // The client takes the rows out of the reply, and only sends them back.
             CommandResult::Rows(RowsResult { count: _, r#match: _, rows: _ }) => {}

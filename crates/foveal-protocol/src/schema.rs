@@ -7,15 +7,18 @@ use serde_json::{Map, Value, json};
 use crate::catalogue::{COMMANDS, Invocation, Key, Kind, Spec};
 use crate::reply::{Reply, ScriptResult};
 
+/// The flags that say what a command is about, and so can go without their names in a library.
+const MAIN_FLAGS: [&str; 7] = ["target", "text", "option", "value", "action", "from_text", "to_text"];
+
 /// Returns one document. `commands.NAME.keys` describes a step, and `commands.NAME.result` its reply when it works.
+/// `commands.NAME.arguments` names the keys that a library takes by position.
 pub fn of_all_commands() -> Value {
     let mut generator = SchemaSettings::draft2020_12().into_generator();
     let reply = generator.subschema_for::<Reply>();
     let mut commands = Map::new();
     for spec in COMMANDS.iter() {
         let result = (spec.example().command.definition().result.schema)(&mut generator);
-        let command =
-            json!({"description": spec.about, "keys": spec.schema(), "result": {"allOf": [reply, result]}});
+        let command = json!({"description": spec.about, "arguments": spec.arguments(), "keys": spec.schema(), "result": {"allOf": [reply, result]}});
         commands.insert(spec.name.clone(), command);
     }
     let script = json!({"allOf": [reply, generator.subschema_for::<ScriptResult>()]});
@@ -36,9 +39,28 @@ impl Spec {
         parsed.next().expect("each command has an example")
     }
 
+    /// A point or a rectangle is among them only if the command has nothing else.
+    fn arguments(&self) -> Vec<&str> {
+        let is_a_check = self.key("gone").is_some();
+        let is_main =
+            |key: &&Key| MAIN_FLAGS.contains(&key.name.as_str()) && !(is_a_check && key.name == "value");
+        let (numbers, others): (Vec<_>, Vec<_>) = self
+            .keys
+            .iter()
+            .filter(|it| it.flag.is_none() || is_main(it))
+            .partition(|it| it.kind == Kind::Numbers);
+        (if others.is_empty() { numbers } else { others }).iter().map(|it| it.name.as_str()).collect()
+    }
+
     fn schema(&self) -> Value {
-        let properties: Map<String, Value> =
-            self.all_keys().map(|key| (key.name.clone(), key.schema(true))).collect();
+        let schema_of = |key: &Key| {
+            let mut schema = key.schema(true);
+            if key.is_a_path {
+                schema["format"] = "path".into();
+            }
+            (key.name.clone(), schema)
+        };
+        let properties: Map<String, Value> = self.all_keys().map(schema_of).collect();
         let required = Vec::from_iter(self.keys.iter().filter(|key| key.is_required).map(|key| &key.name));
         json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
     }

@@ -153,11 +153,14 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     )]
     Demo(Demo),
     /// Download a part that foveal can work without
-    #[command(subcommand, after_help = "Examples:\n  foveal install ocr")]
+    #[command(subcommand, after_help = "Examples:\n  foveal install browser\n  foveal install ocr")]
     Install(Install),
     /// Report what is missing on this machine, and how to get it; with --desktop, check only what desktops need
     #[command(after_help = "Examples:\n  foveal doctor\n  foveal doctor --desktop")]
     Doctor,
+    /// Serves the Python and TypeScript libraries on standard input and output.
+    #[command(hide = true)]
+    Library,
     #[command(hide = true)]
     Daemon {
         dir: PathBuf,

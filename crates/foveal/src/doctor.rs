@@ -53,8 +53,11 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
     let dir = SessionDir::temporary("doctor").and_then(|dir| dir.create().map(|()| dir));
     findings.add("home", dir.clone().map(|dir| dir.home().display().to_string()), true);
     if !is_for_desktops {
-        let browser = foveal_browser::find_browser(&caller.environment, &caller.folder);
-        if findings.add("browser", browser.map(|path| path.display().to_string()), true)
+        let home = foveal_client::home().unwrap_or_default();
+        let browsers = foveal_browser::find_browsers(&caller.environment, &caller.folder, &home);
+        let listed =
+            browsers.map(|all| Vec::from_iter(all.iter().map(|it| it.display().to_string())).join(", "));
+        if findings.add("browser", listed, true)
             && let Ok(dir) = &dir
         {
             try_a_page(&Client::tied(dir.clone()), &mut findings).await;
@@ -104,9 +107,11 @@ async fn try_a_page(client: &Client, findings: &mut Findings) {
     };
     let eval = |js: &str| Command::Eval(Eval { js: js.into() });
     let version = async {
-        ask(Command::Open(Open { url: "about:blank".into(), ..Open::default() })).await?;
+        let open = Command::Open(Open { url: "about:blank".into(), ..Open::default() });
+        let note = client.send(open, &Settings::default()).await.into_result()?.note;
+        let note = note.map(|it| format!("; {it}")).unwrap_or_default();
         let version = ask(eval(r"navigator.userAgent.match(/Chrome\/(\d+)/)?.[1]")).await?;
-        Ok(format!("Chromium {version} starts, and opens a page"))
+        Ok(format!("Chromium {version} starts, and opens a page{note}"))
     };
     if findings.add("start", version.await, true) {
         match ask(eval(MISSING_FONTS)).await.as_deref().unwrap_or("unknown") {

@@ -12,6 +12,7 @@ mod examples;
 mod install;
 mod jobs;
 mod junit;
+mod library;
 mod limits;
 mod mcp;
 mod proxy;
@@ -83,6 +84,11 @@ async fn run_top_command(cli: Cli) -> ExitCode {
             Err(error) => Err(error),
         },
         TopCommand::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
+        TopCommand::Library => {
+            return report_to_stderr(
+                library::serve(session.name.as_deref().filter(|_| session.is_typed)).await,
+            );
+        }
         TopCommand::Run(run) => return print_summary("run", run.run(&session, settings).await, format),
         TopCommand::Replay(replay) => {
             return print_summary("replay", replay.run(&session, settings).await, format);

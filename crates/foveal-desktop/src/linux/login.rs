@@ -35,26 +35,29 @@ pub async fn connect(environment: &Environment, ids: Arc<dyn IdSource>) -> Resul
     let x11 = async |display| {
         X11::connect(display, environment.get("XAUTHORITY").map(Path::new), activity.clone()).await
     };
-    let (screen, announced): (Box<dyn Screen>, _) =
-        match (environment.get("WAYLAND_DISPLAY"), environment.get("DISPLAY")) {
-            (Some(socket), _) => {
-                let socket = runtime.clone().unwrap_or_default().join(socket);
-                let sway = environment.get("SWAYSOCK").map(Path::new);
-                (Box::new(Wayland::connect(&socket, sway, activity.clone()).await?), None)
-            }
-            (None, Some(display)) => {
-                let x11 = x11(display).await?;
-                let announced = x11.accessibility_bus().await;
-                (Box::new(x11), announced)
-            }
-            (None, None) => {
-                return Err(Error::new(
+    let (screen, announced): (Box<dyn Screen>, _) = match (
+        environment.get("WAYLAND_DISPLAY"),
+        environment.get("DISPLAY"),
+    ) {
+        (Some(socket), _) => {
+            let socket = runtime.clone().unwrap_or_default().join(socket);
+            let sway = environment.get("SWAYSOCK").map(Path::new);
+            (Box::new(Wayland::connect(&socket, sway, activity.clone()).await?), None)
+        }
+        (None, Some(display)) => {
+            let x11 = x11(display).await?;
+            let announced = x11.accessibility_bus().await;
+            (Box::new(x11), announced)
+        }
+        (None, None) => {
+            return Err(Error::new(
                     Code::Unavailable,
                     "there is no desktop here: neither DISPLAY nor WAYLAND_DISPLAY is set",
                 )
-                .hint("`launch --virtual -- PROGRAM` starts a private one"));
-            }
-        };
+                .hint("`launch --virtual -- PROGRAM` starts a private one; an MCP host may withhold these variables, as Codex does unless \
+                     its `env_vars` names them"));
+        }
+    };
     let usual = runtime
         .map(|it| it.join("bus"))
         .filter(|it| it.exists())

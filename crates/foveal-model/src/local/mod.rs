@@ -1,22 +1,18 @@
 //! `--model local`: GGUF files from the hub or from a folder, on a llama-server of foveal's own.
 
-mod checksum;
-mod download;
 mod folder;
-mod hub;
 mod server;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_download::{HubFile, Store};
 use foveal_os::Environment;
-pub use hub::HubFile;
 pub(crate) use server::Server;
 
 use crate::Log;
 use crate::choice::Choice;
-use crate::model::RetryPolicy;
+use crate::http::RetryPolicy;
 
 const REPOSITORY: &str = "Qwen/Qwen3-VL-2B-Instruct-GGUF";
 const MODEL: &str = "Qwen3VL-2B-Instruct-Q4_K_M.gguf";
@@ -40,21 +36,6 @@ pub fn find_llama_server(environment: &Environment) -> Result<PathBuf> {
     })
 }
 
-/// Makes sure that the folder has each file, intact, under the name that is given with it.
-pub async fn download(
-    files: &[(HubFile, &str)],
-    folder: &Path,
-    environment: &Environment,
-    log: Log<'_>,
-) -> Result<()> {
-    let retry_policy = RetryPolicy { silence: Duration::MAX, first_wait: Duration::from_millis(500) };
-    let store = download::Store { folder: folder.into(), environment, retry_policy, log };
-    for (file, name) in files {
-        store.get(file, name).await?;
-    }
-    Ok(())
-}
-
 /// Downloads the model if needed and serves it. Returns the running server and the model's name.
 pub(crate) async fn serve(
     choice: &Choice,
@@ -71,7 +52,7 @@ pub(crate) async fn serve(
     let weights = match &choice.model_dir {
         Some(dir) => folder::find(dir)?,
         None => {
-            let store = download::Store { folder: models.join(REPOSITORY), environment, retry_policy, log };
+            let store = Store { folder: models.join(REPOSITORY), environment, retry_policy, log };
             let get = async |name| {
                 store
                     .get(&HubFile { repository: REPOSITORY, name, manual_hint: "give --model-dir" }, name)

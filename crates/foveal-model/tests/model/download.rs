@@ -144,7 +144,12 @@ async fn what_an_earlier_run_left_is_used_if_it_is_good() {
 async fn a_corrupt_download_is_neither_kept_nor_run() {
     let (home, (hub, storage)) =
         (home(), hub(|seen| Reply::of(200, content(&seen.path).to_ascii_lowercase())).await);
-    assert_error(&run(home.path(), &hub.url).await.unwrap_err(), Code::Unavailable, "SHA-256", "--model-dir");
+    assert_error(
+        &run(home.path(), &hub.url).await.unwrap_err(),
+        Code::Unavailable,
+        "size and checksum",
+        "--model-dir",
+    );
     let left: Vec<_> =
         fs::read_dir(stored(home.path(), "")).unwrap().map(|it| it.unwrap().file_name()).collect();
     assert_eq!(left, ["lock"]);
@@ -173,7 +178,7 @@ async fn a_hub_that_will_not_serve_it_is_given_up() {
     for (reply, message, count) in [
         (Reply::of(403, ""), "403 Forbidden", 1),
         (Reply::of(503, ""), "503", 5),
-        (Reply::of(200, "<html>Sign in"), "no size and SHA-256", 1),
+        (Reply::of(200, "<html>Sign in"), "no size and checksum", 1),
         (Reply::of(302, "").header("location", "/again"), "redirects without end", 6),
     ] {
         let hub = Mock::giving([reply]).await;

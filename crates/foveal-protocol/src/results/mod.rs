@@ -167,6 +167,8 @@ pub struct ObserveResult {
     /// How many events there were.
     pub count: Option<usize>,
     pub changes: Option<Changes>,
+    /// For a library, which gets no stream: the changes of each event.
+    pub events: Option<Vec<Changes>>,
 }
 
 /// The result of an `if-exists` or `if-focused` step.

@@ -84,6 +84,13 @@ impl Script {
         StepParser { variables, author: Author::Model, count: 0, is_single: false }.script(&Node::of(steps)?)
     }
 
+    /// Parses the list of steps that a library was given.
+    pub fn from_program(steps: &Value) -> Result<Self> {
+        let variables = &Variables::default();
+        StepParser { variables, author: Author::Program, count: 0, is_single: false }
+            .script(&Node::of(steps)?)
+    }
+
     /// Parses one step of a model's. Its errors have no step number, so that the caller can say where it stood.
     pub fn single(step: &Value, variables: &Variables) -> Result<Self> {
         let mut parser = StepParser { variables, author: Author::Model, count: 0, is_single: true };
@@ -113,6 +120,16 @@ impl Script {
 pub fn invocation_from_model(command: &str, keys: &Value, variables: &Variables) -> Result<Invocation> {
     let name = Node::of(&Value::from(command))?;
     invocation::read(&name, &Node::of(keys)?, variables, Author::Model)
+}
+
+/// Parses one call of a library's.
+pub fn invocation_from_program(command: &str, keys: &Value) -> Result<Invocation> {
+    invocation::read(
+        &Node::of(&Value::from(command))?,
+        &Node::of(keys)?,
+        &Variables::default(),
+        Author::Program,
+    )
 }
 
 struct StepParser<'a> {

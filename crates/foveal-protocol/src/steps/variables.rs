@@ -14,6 +14,8 @@ const LONGEST_VALUE: usize = 1_000_000;
 pub enum Author {
     User,
     Model,
+    /// It has variables of its own, so its text is taken as it is.
+    Program,
 }
 
 /// Where a value goes.
@@ -95,6 +97,9 @@ impl Variables {
         let mut rest = node.text().ok_or_else(|| {
             node.error("this must be one plain value", "quote text that begins with `[` or `{`")
         })?;
+        if author == Author::Program {
+            return Ok(rest.into());
+        }
         let mut filled = String::new();
         while let Some((before, after)) = rest.split_once("${") {
             filled += before;

@@ -17,10 +17,7 @@ const PAGE: &str = r#"<p>Some <b>bold</b> words</p>
 #[test]
 fn a_page_s_overlays_and_the_browser_s_own_are_in_front() {
     let session = Session::new();
-    let (browser, url) = (
-        foveal_browser::find_browser(&foveal_os::Environment::current(), ".".as_ref()).unwrap(),
-        session.site.page("/", PAGE),
-    );
+    let (browser, url) = (crate::harness::installed_browser(), session.site.page("/", PAGE));
     let sandbox = if foveal_os::is_root() { "--no-sandbox" } else { "" };
     let flags = crate::harness::QUIET_BROWSER.join(" ");
     let desk = Desk::of(

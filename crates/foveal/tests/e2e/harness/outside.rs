@@ -22,7 +22,8 @@ pub const QUIET_BROWSER: [&str; 5] = [
 ];
 
 pub fn installed_browser() -> PathBuf {
-    foveal_browser::find_browser(&foveal_os::Environment::current(), ".".as_ref()).unwrap()
+    let environment = foveal_os::Environment::current();
+    foveal_browser::find_browsers(&environment, ".".as_ref(), ".".as_ref()).unwrap().swap_remove(0)
 }
 
 pub struct VirtualDisplay {

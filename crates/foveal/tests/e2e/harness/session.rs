@@ -71,8 +71,14 @@ impl Session {
 
     /// `line` is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_foveal"));
+        let mut command = self.program(env!("CARGO_BIN_EXE_foveal"));
         command.args(shlex::split(line).unwrap_or_else(|| panic!("bad quoting: {line}")));
+        command
+    }
+
+    /// Returns a program to run in the folder and the environment of foveal's commands.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
         command
             .current_dir(self.folder.path())
             .env("FOVEAL_HOME", self.path("home"))

@@ -1,12 +1,12 @@
 //! The official clients, on the demo's mail page.
 
 use std::path::Path;
-use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::peer::{NEWEST, listen, pictures, save_image, text};
+use super::peer::{NEWEST, Peer, listen, pictures, save_image, text};
+use crate::desktop::desk::{Desk, twins};
 use crate::harness::{Session, each, eventually, installed};
 
 const REPORT: &str = "<script>addEventListener('submit', ({ target }) =>
@@ -20,20 +20,14 @@ fn compose(program: &str, script: &str, is_http: bool) {
     save_image(&root.path().join("a.png"));
     let server = is_http.then(|| listen(&mut session.command("mcp --port 0")));
     for (round, (mode, revision)) in [("auto", NEWEST), ("legacy", "2025-11-25")].into_iter().enumerate() {
-        let (foveal, mut client) = (session.command(""), Command::new(program));
-        for (name, value) in foveal.get_envs() {
-            match value {
-                Some(value) => client.env(name, value),
-                None => client.env_remove(name),
-            };
-        }
+        let mut client = session.program(program);
         client.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/clients").join(script));
         client.args([mode, &page, server.as_ref().map_or(env!("CARGO_BIN_EXE_foveal"), |it| &it.1)]);
         client.env("PYTHONPATH", installed("mcp-python")).env("no_proxy", "127.0.0.1");
         client
             .env("ROOT", format!("file://{}", root.path().display()))
             .env("ROOTED_IMAGE", root.path().join("a.png"));
-        let output = client.current_dir(session.path("")).output().unwrap();
+        let output = client.output().unwrap();
         assert!(output.status.success(), "{mode}: {}", String::from_utf8_lossy(&output.stderr));
 
         let got: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -78,4 +72,21 @@ fn the_python_client_sends_a_message_over_stdio() {
 #[test]
 fn the_python_client_sends_a_message_over_http() {
     compose("python3", "compose.py", true);
+}
+
+#[test]
+fn the_readmes_set_up_for_codex_reaches_the_users_desktop() {
+    let readme = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../README.md")).unwrap();
+    let list_of = |key: &str| -> Vec<String> {
+        let rest = readme.split(&format!("\n{key} = ")).nth(1).unwrap();
+        serde_json::from_str(rest.split_inclusive(']').next().unwrap()).unwrap()
+    };
+    let (flags, passed) = (list_of("args")[1..].join(" "), list_of("env_vars"));
+    let (users, mut session) = (Desk::with(&twins("gtk3")), Session::with_own_browser());
+    let list = json!({"steps": [{"list": {"desktop": true}}]});
+    assert!(Peer::start(&session, &flags).fails("do", list.clone(), "unavailable").contains("env_vars"));
+
+    session.variables.extend(users.address().into_iter().filter(|(name, _)| passed.contains(name)));
+    let app = Peer::start(&session, &flags).ok("do", list)["steps"][0]["apps"][0].take();
+    assert_eq!((&app["pid"], &app["tree"]), (&users.pid().into(), &true.into()));
 }

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Parser;
-use foveal_browser::{Browser, Launch, find_browser};
+use foveal_browser::{Browser, Launch};
 use foveal_core::error::Result;
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Dom, Gesture, IdSource, Input, Navigation, Scripting, Surface};
 use foveal_core::tree::Tree;
-use foveal_os::Environment;
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Open};
 use tempfile::TempDir;
@@ -128,13 +127,14 @@ fn open_with(flags: &str) -> Open {
 async fn browser_on(url: &str, folder: &TempDir) -> Browser {
     let open = open_with("");
     let launch = Launch {
-        executable: find_browser(&Environment::current(), folder.path()).unwrap(),
+        browsers: &[crate::harness::installed_browser()],
         open: &open,
         downloads: folder.path().join("downloads"),
         incoming_downloads: folder.path().join("downloads"),
         environment: Vec::new(),
         profile: folder.path().join("profile"),
         log: folder.path().join("log"),
+        user_home: None,
     };
     let browser = Browser::launch(&launch, Arc::new(Ids(1.into()))).await.unwrap();
     browser.prepare(&open).await.unwrap();

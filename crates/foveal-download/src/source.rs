@@ -1,17 +1,17 @@
-//! A client for the Hugging Face hub, which gets a file's size, checksum and bytes.
+//! Gets a file's size, checksum and bytes, from the Hugging Face hub or from a plain URL.
 //!
 //! The `hf-hub` crate would add some 70 crates to the build, with a second TLS library among them.
 
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_http::{self as http, MOST_REDIRECTS, NetworkError, display_url, join_path};
 use foveal_os::Environment;
 use reqwest::redirect::Policy;
 use reqwest::{Client, Method, Response};
 use url::Url;
 
-use super::checksum::{Checksum, GIT_HASH_LENGTH};
-use crate::http::{self, MOST_REDIRECTS, NetworkError, display_url, join_path};
+use crate::checksum::{Checksum, GIT_HASH_LENGTH, MD5_LENGTH};
 
 const ENDPOINT: &str = "https://huggingface.co";
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
@@ -23,7 +23,7 @@ pub struct HubFile {
     pub manual_hint: &'static str,
 }
 
-pub(super) struct DownloadError {
+pub(crate) struct DownloadError {
     pub error: Error,
     pub is_transient: bool,
 }
@@ -34,27 +34,41 @@ impl From<Error> for DownloadError {
     }
 }
 
-pub(super) struct Hub {
+pub(crate) struct Source {
     client: Client,
     url: Url,
     token: Option<String>,
     silence: Duration,
+    /// The variable that names the server.
+    variable: &'static str,
+    /// The hub always gives a hash. Other servers need not.
+    needs_a_hash: bool,
     manual_hint: &'static str,
 }
 
-impl Hub {
-    pub fn for_file(file: &HubFile, environment: &Environment, silence: Duration) -> Result<Self> {
-        let endpoint = Url::parse(environment.get("HF_ENDPOINT").unwrap_or(ENDPOINT).trim()).ok();
-        let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
-        let endpoint = endpoint
-            .ok_or_else(|| Error::bad_input("HF_ENDPOINT is not a URL", "write it as https://HOST"))?;
-        Ok(Self {
-            client: http::client(&endpoint, Policy::none())?,
-            url: join_path(&endpoint, &format!("{}/resolve/main/{}", file.repository, file.name)),
-            token: environment.get("HF_TOKEN").map(|token| token.trim().into()),
-            silence: silence.min(LONGEST_SILENCE),
-            manual_hint: file.manual_hint,
-        })
+/// Returns the URL that a variable gives, or else the usual one.
+pub(crate) fn url_from(environment: &Environment, variable: &str, usual: &str) -> Result<Url> {
+    let url = Url::parse(environment.get(variable).unwrap_or(usual).trim()).ok();
+    url.filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or_else(|| Error::bad_input(format!("{variable} is not a URL"), "write it as https://HOST"))
+}
+
+impl Source {
+    pub fn at(
+        url: Url,
+        variable: &'static str,
+        manual_hint: &'static str,
+        silence: Duration,
+    ) -> Result<Self> {
+        let (client, silence) = (http::client(&url, Policy::none())?, silence.min(LONGEST_SILENCE));
+        Ok(Self { client, url, token: None, silence, variable, needs_a_hash: false, manual_hint })
+    }
+
+    pub fn on_the_hub(file: &HubFile, environment: &Environment, silence: Duration) -> Result<Self> {
+        let endpoint = url_from(environment, "HF_ENDPOINT", ENDPOINT)?;
+        let url = join_path(&endpoint, &format!("{}/resolve/main/{}", file.repository, file.name));
+        let token = environment.get("HF_TOKEN").map(|token| token.trim().into());
+        Ok(Self { token, needs_a_hash: true, ..Self::at(url, "HF_ENDPOINT", file.manual_hint, silence)? })
     }
 
     /// The hub describes a large file in its redirect to the storage. A mirror serves the file itself.
@@ -62,16 +76,15 @@ impl Hub {
         let response = self.send(Method::HEAD, 0).await?;
         let header = |name: &str| response.headers().get(name)?.to_str().ok();
         let tag = header("x-linked-etag").or(header("etag")).unwrap_or_default();
-        let sha256 = tag.trim_start_matches("W/").trim_matches('"').to_lowercase();
-        let size = header("x-linked-size").or(header("content-length")).and_then(|it| it.parse().ok());
-        match size {
-            Some(size)
-                if [GIT_HASH_LENGTH, 64].contains(&sha256.len())
-                    && sha256.bytes().all(|it| it.is_ascii_hexdigit()) =>
-            {
-                Ok(Checksum { size, sha256 })
-            }
-            _ => Err(self.failure("the hub gives no size and SHA-256 for it", "check HF_ENDPOINT").into()),
+        let tag = tag.trim_start_matches("W/").trim_matches('"').to_lowercase();
+        // Google's storage gives a file's MD5 as its tag. Another server's tag may only look like one.
+        let is_md5 = tag.len() == MD5_LENGTH && response.headers().contains_key("x-goog-hash");
+        let has_its_length =
+            if self.needs_a_hash { [GIT_HASH_LENGTH, 64].contains(&tag.len()) } else { is_md5 };
+        let hash = Some(tag).filter(|it| has_its_length && it.bytes().all(|it| it.is_ascii_hexdigit()));
+        match header("x-linked-size").or(header("content-length")).and_then(|it| it.parse().ok()) {
+            Some(size) if hash.is_some() || !self.needs_a_hash => Ok(Checksum { size, hash }),
+            _ => Err(self.wrong_server("the server gives no size and checksum for it").into()),
         }
     }
 
@@ -82,9 +95,7 @@ impl Hub {
         let start = range.and_then(|it| it.strip_prefix("bytes ")?.split('-').next()?.parse().ok());
         match (response.status().as_u16(), start) {
             (206, Some(start)) if start <= offset => Ok((response, start)),
-            (206, _) => {
-                Err(self.failure("the hub sent another part than was asked for", "check HF_ENDPOINT").into())
-            }
+            (206, _) => Err(self.wrong_server("the server sent another part than was asked for").into()),
             _ => Ok((response, 0)),
         }
     }
@@ -117,14 +128,17 @@ impl Hub {
                 Some(next) => url = next,
                 None => {
                     let is_transient = status.is_server_error() || status == 429;
-                    let hint =
-                        if is_transient { "try again later" } else { "check HF_ENDPOINT and HF_TOKEN" };
-                    let error = self.failure(&format!("the hub answered {status}"), hint);
+                    let cause = format!("the server answered {status}");
+                    let error = match (is_transient, self.needs_a_hash) {
+                        (true, _) => self.failure(&cause, "try again later"),
+                        (false, true) => self.failure(&cause, "check HF_ENDPOINT and HF_TOKEN"),
+                        (false, false) => self.wrong_server(&cause),
+                    };
                     return Err(DownloadError { error, is_transient });
                 }
             }
         }
-        Err(self.failure("the hub redirects without end", "check HF_ENDPOINT").into())
+        Err(self.wrong_server("the server redirects without end").into())
     }
 
     async fn with_timeout<T>(
@@ -137,13 +151,17 @@ impl Hub {
                 let NetworkError { message, connect_failure } = error.into();
                 Err(DownloadError { is_transient: connect_failure.is_none(), ..self.broken(&message) })
             }
-            Err(_) => Err(self.broken("the hub fell silent")),
+            Err(_) => Err(self.broken("the server fell silent")),
         }
     }
 
     pub fn broken(&self, cause: &str) -> DownloadError {
         let error = self.failure(cause, "check the network and run this again to resume");
         DownloadError { error, is_transient: true }
+    }
+
+    pub fn wrong_server(&self, cause: &str) -> Error {
+        self.failure(cause, &format!("check {}", self.variable))
     }
 
     pub fn failure(&self, cause: &str, hint: &str) -> Error {

@@ -1,22 +1,26 @@
-//! Checks that a file is the one that the hub described. A record beside it lets that be checked offline.
+//! Checks that a file is the one that its server described. A record beside it lets that be checked offline.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use md5::Md5;
 use serde::{Deserialize, Serialize};
 use sha1::Sha1;
 use sha2::Sha256;
 use sha2::digest::DynDigest;
 
 /// The hub keeps a small text file in Git itself, and gives Git's hash of it in place of a SHA-256.
-pub(super) const GIT_HASH_LENGTH: usize = 40;
+pub(crate) const GIT_HASH_LENGTH: usize = 40;
+pub(crate) const MD5_LENGTH: usize = 32;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Checksum {
+pub(crate) struct Checksum {
     pub size: u64,
-    pub sha256: String,
+    /// In hexadecimal. Its length tells its kind.
+    #[serde(rename = "sha256")]
+    pub hash: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,17 +35,20 @@ impl Checksum {
         if !fs::metadata(path).is_ok_and(|it| it.len() == self.size) {
             return Ok(false);
         }
+        let Some(wanted) = &self.hash else { return Ok(true) };
         let (mut file, mut block) = (File::open(path)?, vec![0; 1 << 20]);
-        let mut hash: Box<dyn DynDigest + Send> = Box::new(Sha256::default());
-        if self.sha256.len() == GIT_HASH_LENGTH {
-            hash = Box::new(Sha1::default());
-            hash.update(format!("blob {}\0", self.size).as_bytes());
-        }
+        let mut hash: Box<dyn DynDigest + Send> = match wanted.len() {
+            GIT_HASH_LENGTH => {
+                Box::new(<Sha1 as sha1::Digest>::new_with_prefix(format!("blob {}\0", self.size)))
+            }
+            MD5_LENGTH => Box::new(Md5::default()),
+            _ => Box::new(Sha256::default()),
+        };
         loop {
             match file.read(&mut block)? {
                 0 => {
                     return Ok(String::from_iter(hash.finalize().iter().map(|byte| format!("{byte:02x}")))
-                        == self.sha256);
+                        == *wanted);
                 }
                 length => hash.update(&block[..length]),
             }
@@ -62,7 +69,7 @@ fn record_path(path: &Path) -> PathBuf {
 }
 
 /// Hashing takes seconds, so a file is hashed again only if it has been written to.
-pub(super) async fn is_intact(path: &Path) -> io::Result<bool> {
+pub(crate) async fn is_intact(path: &Path) -> io::Result<bool> {
     let record =
         fs::read(record_path(path)).ok().and_then(|it| serde_json::from_slice::<CheckRecord>(&it).ok());
     let (Some(CheckRecord { checksum, modified }), Ok(file)) = (record, fs::metadata(path)) else {

@@ -1,4 +1,4 @@
-//! Gets a file from the hub into foveal's folder, once: resumed, checked, and by one process at a time.
+//! Gets a file into foveal's folder, once: resumed, checked, and by one process at a time.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write};
@@ -6,23 +6,23 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
+use foveal_http::{MOST_RETRIES, RetryPolicy};
 use foveal_os::Environment;
 use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::checksum::is_intact;
-use super::hub::{DownloadError, Hub, HubFile};
-use crate::Log;
-use crate::model::{MOST_RETRIES, RetryPolicy};
+use crate::checksum::is_intact;
+use crate::source::{DownloadError, HubFile, Source};
 
 const LOCK_RECHECK: Duration = Duration::from_millis(100);
 const BAR_LAYOUT: &str =
     "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 
-pub(super) struct Store<'a> {
+pub struct Store<'a> {
     pub folder: PathBuf,
     pub environment: &'a Environment,
     pub retry_policy: RetryPolicy,
-    pub log: Log<'a>,
+    /// It gets a line of progress now and then.
+    pub log: &'a (dyn Fn(&str) + Sync),
 }
 
 impl Store<'_> {
@@ -33,11 +33,16 @@ impl Store<'_> {
         if is_intact(&path).await.map_err(self.on_disk())? {
             return Ok(path);
         }
-        let hub = Hub::for_file(file, self.environment, self.retry_policy.silence)?;
+        self.download(&Source::on_the_hub(file, self.environment, self.retry_policy.silence)?, name).await
+    }
+
+    /// The caller holds the lock.
+    pub(crate) async fn download(&self, source: &Source, name: &str) -> Result<PathBuf> {
+        let path = self.folder.join(name);
         let partial = path.with_extension("partial");
         let (mut retries, mut furthest) = (0, length(&partial));
         loop {
-            let Err(DownloadError { error, is_transient }) = self.fetch(&hub, name, &path, &partial).await
+            let Err(DownloadError { error, is_transient }) = self.fetch(source, name, &path, &partial).await
             else {
                 return Ok(path);
             };
@@ -54,7 +59,7 @@ impl Store<'_> {
         }
     }
 
-    async fn lock(&self) -> io::Result<File> {
+    pub(crate) async fn lock(&self) -> io::Result<File> {
         fs::create_dir_all(&self.folder)?;
         let file = File::options().create(true).append(true).read(true).open(self.folder.join("lock"))?;
         let mut has_logged = false;
@@ -65,24 +70,32 @@ impl Store<'_> {
                 Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_RECHECK).await,
             }
             if !std::mem::replace(&mut has_logged, true) {
-                (self.log)("waiting for another foveal, which is downloading the model");
+                (self.log)("waiting for another foveal, which is downloading it");
             }
         }
     }
 
-    async fn fetch(&self, hub: &Hub, name: &str, path: &Path, partial: &Path) -> Result<(), DownloadError> {
-        let checksum = hub.checksum().await?;
-        // It may have been copied here by hand.
+    async fn fetch(
+        &self,
+        source: &Source,
+        name: &str,
+        path: &Path,
+        partial: &Path,
+    ) -> Result<(), DownloadError> {
+        let checksum = source.checksum().await?;
+        // The user may have copied it here.
         if !checksum.matches(path).await.map_err(self.on_disk())? {
             if fs::remove_file(path).is_ok() {
-                (self.log)(&format!("{name} is damaged, or not the hub's"));
+                (self.log)(&format!("{name} is damaged, or not the server's"));
             }
             let is_resumed = length(partial) > 0;
-            self.fill(hub, name, checksum.size, partial).await?;
+            self.fill(source, name, checksum.size, partial).await?;
             if !checksum.matches(partial).await.map_err(self.on_disk())? {
                 fs::remove_file(partial).map_err(self.on_disk())?;
-                let error =
-                    hub.failure("what came does not have the hub's size and SHA-256", "run this again");
+                let error = source.failure(
+                    "what came does not have the size and checksum that the server gave",
+                    "run this again",
+                );
                 // Only the part from before may be at fault. A whole bad download would just be repeated.
                 return Err(DownloadError { error, is_transient: is_resumed });
             }
@@ -91,11 +104,17 @@ impl Store<'_> {
         Ok(checksum.mark_checked(path).map_err(self.on_disk())?)
     }
 
-    async fn fill(&self, hub: &Hub, name: &str, size: u64, partial: &Path) -> Result<(), DownloadError> {
+    async fn fill(
+        &self,
+        source: &Source,
+        name: &str,
+        size: u64,
+        partial: &Path,
+    ) -> Result<(), DownloadError> {
         if length(partial) >= size {
             return Ok(());
         }
-        let (mut response, mut position) = hub.open(length(partial)).await?;
+        let (mut response, mut position) = source.open(length(partial)).await?;
         let file = File::options().create(true).write(true).truncate(false).open(partial);
         let mut file = file.map_err(self.on_disk())?;
         file.set_len(position).and_then(|()| file.seek(SeekFrom::End(0))).map_err(self.on_disk())?;
@@ -104,7 +123,7 @@ impl Store<'_> {
         (self.log)(&format!("downloading {name} ({}){resumed}", DecimalBytes(size)));
         let (bar, tenths) = (progress_bar(position, size), |position: u64| position.min(size) * 10 / size);
         while position < size {
-            let chunk = hub.chunk(&mut response).await?.ok_or_else(|| hub.broken("it ended early"))?;
+            let chunk = source.chunk(&mut response).await?.ok_or_else(|| source.broken("it ended early"))?;
             file.write_all(&chunk).map_err(self.on_disk())?;
             position += chunk.len() as u64;
             // Without a terminal there is no bar, so each tenth gets a line.
@@ -117,8 +136,8 @@ impl Store<'_> {
         Ok(file.sync_all().map_err(self.on_disk())?)
     }
 
-    fn on_disk(&self) -> impl Fn(io::Error) -> Error {
-        |error| Error::io(format!("keep the model in {}", self.folder.display()), error)
+    pub(crate) fn on_disk(&self) -> impl Fn(io::Error) -> Error {
+        |error| Error::io(format!("keep the download in {}", self.folder.display()), error)
     }
 }
 
