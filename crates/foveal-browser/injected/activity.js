@@ -84,7 +84,7 @@ function noteScroll({ target }) {
   if (isActing && target instanceof Node) changedNodes.add(target);
 }
 
-/** A picture or a video takes its size when it has loaded, and a field its value. @param {Event} event */
+/** These change a picture's size, a field's value or a popover, with no mutation. @param {Event} event */
 function noteEdit({ target }) {
   noteElementChange("edited", target);
 }
@@ -92,7 +92,7 @@ function noteEdit({ target }) {
 /** @param {Document | ShadowRoot} root */
 export function watchRoot(root) {
   // The listeners are added every time, since `document.open` drops them.
-  for (const type of ["load", "error", "resize", "input"]) root.addEventListener(type, noteEdit, true);
+  for (const type of ["load", "error", "resize", "input", "beforetoggle"]) root.addEventListener(type, noteEdit, true);
   root.addEventListener("scroll", noteScroll, { capture: true, passive: true });
   if (roots.has(root)) return;
   roots.add(root);

@@ -15,6 +15,8 @@ function noChanges() {
     refilled: new Set(),
     /** Whether anything is known to have changed, if only a scroll position. */
     hasAny: false,
+    /** Whether anything has changed other than the text in a field of one line. */
+    hasMoreThanText: false,
     /** Whether there was input, after which the browser restyles what was pressed. */
     hadInput: false,
     /** Whether any part of the page may have changed. */
@@ -35,6 +37,7 @@ export function invalidate() {
  */
 export function noteElementChange(how, element) {
   changes.hasAny = true;
+  changes.hasMoreThanText ||= how !== "edited" || !(element instanceof HTMLInputElement);
   if (changes[how].size >= MOST_CHANGES) invalidate();
   else if (element instanceof Element) changes[how].add(element);
 }
@@ -59,12 +62,15 @@ export function hasSelfMovingElement(root) {
 export function noteMutations(records) {
   const addsElements = (/** @type {MutationRecord} */ it) => [...it.addedNodes].some((node) => node instanceof Element);
   if (records.some(addsElements)) stillRoots = new WeakSet();
-  for (const { type, target, addedNodes } of records) {
+  for (const { type, target, addedNodes, attributeName } of records) {
     if (changes.isInDoubt || target === document) return invalidate();
+    const hadMoreThanText = changes.hasMoreThanText;
     if (type === "attributes") noteElementChange("restyled", target);
     else if (type === "characterData") noteElementChange("edited", target.parentNode);
     else noteElementChange("refilled", target);
     for (const added of addedNodes) noteElementChange("restyled", added);
+    // Some frameworks copy a field's text to its attribute.
+    if (attributeName === "value" && target === document.activeElement) changes.hasMoreThanText = hadMoreThanText;
   }
 }
 
@@ -83,6 +89,10 @@ export function track(subject, measure) {
 
 export function hasKnownChanges() {
   return changes.hasAny;
+}
+
+export function hasOnlyChangedText() {
+  return !changes.isInDoubt && !changes.hasMoreThanText;
 }
 
 /** Measures the tracked values again, and notes those that differ. */

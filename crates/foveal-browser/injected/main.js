@@ -24,10 +24,19 @@ import { selectRange, selectableText } from "./act/words.js";
 import { askHooks } from "./hooks-channel.js";
 import { drawLazyContent, releaseLazyContent } from "./lazy-content.js";
 import { opaqueCoverOf } from "./visibility/cover.js";
-import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
+import {
+  awaitChange,
+  beginAction,
+  endAction,
+  movingAnimations,
+  roots,
+  scrollStamp,
+  settle,
+  takeDownloadCount,
+} from "./activity.js";
 import { takeTransientMessages } from "./transient-messages.js";
 import { addClosedRoot } from "./flat-tree.js";
-import { hasKnownChanges, noteElementChange } from "./cache-deps.js";
+import { hasKnownChanges, hasOnlyChangedText, noteElementChange } from "./cache-deps.js";
 import { currentNodes, elementFor, idOf, idCount, lastMatches, nodeFor, matchedElements } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
@@ -161,6 +170,7 @@ const calls = {
     takeDownloadCount(),
     takeTransientMessages(),
     hasChangedWhenLaidOut(),
+    hasOnlyChangedText() && !movingAnimations().length,
   ],
   shownHtml,
   shownPdf,

@@ -26,6 +26,7 @@ use crate::cdp::CdpError;
 use crate::page::dialog::Part;
 use crate::page::downloads::{Downloads, GRID_CANNOT_DOWNLOAD};
 use crate::page::permissions::LONGEST_FOR_A_POPUP;
+use crate::page::tab::Tab;
 use crate::page::tabs::Tabs;
 
 /// Waits for the popups that the action opened to load.
@@ -366,6 +367,20 @@ impl Dom for Browser {
     async fn needed_input(&self, id: ElementId, text: &str) -> NeededInput {
         let asked = async { self.tab()?.call_on(id, "neededInput", json!([text])).await };
         self.on_page(asked).await.unwrap_or(NeededInput::ALL)
+    }
+
+    fn has_only_changed_text(&self, tree: &Tree) -> bool {
+        let is_unchanged = |tab: Arc<Tab>| {
+            let state = tab.state();
+            let serial = Some(tree.document.serial);
+            // Another client's read may have taken in changes that this tree lacks.
+            let is_current = state.last_tree.document.revision == tree.document.revision;
+            is_current
+                && state.only_text_changed_in == serial
+                && tab.page_serial(&state) == serial
+                && state.frames.len() == 1
+        };
+        self.dialog().is_none() && self.tab().is_ok_and(is_unchanged)
     }
 
     async fn has_hidden(&self, name: &str) -> bool {

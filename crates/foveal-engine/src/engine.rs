@@ -24,7 +24,7 @@ use tokio::sync::mpsc;
 use crate::act::{
     self, actions, drag, entry, files, menu, page, pointer, recording, scroll, select, select_text, window,
 };
-use crate::execution::Execution;
+use crate::execution::{Execution, StepScene};
 use crate::picture::{self, HeatTrail, LastLook, ScreenshotStore, crop, retry_if_replaced};
 use crate::progress::CommandProgress;
 use crate::seen::{self, Seen};
@@ -75,8 +75,8 @@ pub(crate) struct Memory {
     /// The element clicked since that look, and where it was.
     pub clicked: Option<(ElementId, Rect)>,
     pub last_input: Option<Instant>,
-    /// The scene that the last command ended with, if that was a script's action or bookmark, and when it was read.
-    pub last_step_scene: Option<(Instant, Arc<Scene>)>,
+    /// The scene that the last command ended with, if that was a script's action or bookmark.
+    pub last_step_scene: Option<StepScene>,
     /// Whether the last input was typed text.
     pub has_just_typed: bool,
     /// What the last action showed only in passing.

@@ -19,6 +19,7 @@ use foveal_core::sheet::CellAddress;
 use foveal_core::short_ids::ShortId;
 use foveal_core::surface::{SettleTimeouts, Surface, View};
 use foveal_core::target::{Target, TargetBuf};
+use foveal_core::tree::Tree;
 use foveal_os::write_whole;
 
 use crate::engine::{Engine, Memory, RequestOptions};
@@ -48,6 +49,20 @@ pub struct Execution<'a> {
 pub struct QueryResult {
     pub scene: Arc<Scene>,
     pub picked: Option<Vec<ElementId>>,
+}
+
+/// The scene that a script's step has ended with.
+pub struct StepScene {
+    pub scene: Arc<Scene>,
+    /// It was worked out from the scene before, and not read.
+    pub is_assumed: bool,
+    made_at: Instant,
+}
+
+impl StepScene {
+    pub fn new(scene: Arc<Scene>, is_assumed: bool) -> Self {
+        Self { scene, is_assumed, made_at: Instant::now() }
+    }
 }
 
 impl QueryResult {
@@ -118,9 +133,14 @@ impl Execution<'_> {
             recent.insert(0, tree.clone());
             recent.truncate(RECENT_TREES_KEPT);
         }
-        let scene = Arc::new(Scene::observe(tree, &mut memory.history));
-        lock(self.observed).last = Some(scene.clone());
-        Ok(scene)
+        drop(memory);
+        Ok(self.observe(tree))
+    }
+
+    /// Makes this tree the latest that the command knows of.
+    pub fn observe(&self, tree: Arc<Tree>) -> Arc<Scene> {
+        let scene = Arc::new(Scene::observe(tree, &mut self.memory().history));
+        lock(self.observed).last.insert(scene).clone()
     }
 
     pub async fn query(&self, target: Target<'_>) -> Result<QueryResult> {
@@ -185,15 +205,15 @@ impl Execution<'_> {
     }
 
     /// Lets a script's next step begin from this scene of a page. Aiming checks its target again in any case.
-    pub fn keep_for_the_next_step(&self, scene: &Arc<Scene>) {
-        self.memory().last_step_scene = self.surface.dom().map(|_| (Instant::now(), scene.clone()));
+    pub fn keep_for_the_next_step(&self, scene: StepScene) {
+        self.memory().last_step_scene = self.surface.dom().map(|_| scene);
     }
 
     /// Returns the scene that the step before has only just read, or else reads one.
     pub async fn scene_after_a_step(&self) -> Result<Arc<Scene>> {
         let kept = self.memory().last_step_scene.take();
-        match kept.filter(|(read_at, _)| read_at.elapsed() < LONGEST_BETWEEN_STEPS) {
-            Some((_, scene)) => Ok(lock(self.observed).last.insert(scene).clone()),
+        match kept.filter(|it| !it.is_assumed && it.made_at.elapsed() < LONGEST_BETWEEN_STEPS) {
+            Some(kept) => Ok(lock(self.observed).last.insert(kept.scene).clone()),
             None => self.scene().await,
         }
     }

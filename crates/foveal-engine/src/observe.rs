@@ -13,7 +13,7 @@ use foveal_protocol::results::ObserveResult;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use crate::execution::Execution;
+use crate::execution::{Execution, StepScene};
 use crate::seen;
 
 const MOST_BOOKMARKS: usize = 4;
@@ -22,7 +22,7 @@ const RECHECK: Duration = Duration::from_millis(500);
 
 pub async fn bookmark(exec: &Execution<'_>, number: u64) -> Result<Reply> {
     let scene = exec.scene().await?;
-    exec.keep_for_the_next_step(&scene);
+    exec.keep_for_the_next_step(StepScene::new(scene.clone(), false));
     let bookmarks = &mut exec.memory().bookmarks;
     bookmarks.truncate(MOST_BOOKMARKS - 1);
     bookmarks.push_front((number, scene));

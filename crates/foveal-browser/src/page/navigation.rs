@@ -63,10 +63,10 @@ fn still_loading() -> Error {
         .hint("it goes on loading: `wait` for what you need, or pass a longer --timeout")
 }
 
-/// A document's result of `settle`: whether it settled, its download count, its transient messages, and whether
-/// it has changed since its last read.
+/// A document's result of `settle`: whether it settled, its download count, its transient messages, whether
+/// it has changed since its last read, and whether that is only in the text of fields.
 #[derive(Deserialize)]
-struct Settled(bool, usize, Vec<String>, bool);
+struct Settled(bool, usize, Vec<String>, bool, bool);
 
 impl Tab {
     pub async fn navigate(&self, url: &str) -> Result<()> {
@@ -116,6 +116,7 @@ impl Tab {
         state.requests.begin_action();
         (state.load.unreachable, state.popups_asked_for, state.downloads_asked_for) = (None, 0, 0);
         state.transient_messages.clear();
+        state.only_text_changed_in = None;
     }
 
     pub async fn begin_action(&self) -> Result<()> {
@@ -190,17 +191,19 @@ impl Tab {
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
         let in_main = async {
-            let Settled(is_settled, downloads, messages, has_changed) =
-                self.call(&*self.main_world().await?, "settle", args.clone()).await?;
+            let world = self.main_world().await?;
+            let Settled(is_settled, downloads, messages, has_changed, has_only_changed_text) =
+                self.call(&world, "settle", args.clone()).await?;
             let mut state = self.state();
             state.downloads_asked_for += downloads;
             state.has_changed = has_changed;
+            state.only_text_changed_in = (has_only_changed_text && frames.is_empty()).then_some(world.serial);
             state.transient_messages.extend(messages);
             Ok(is_settled)
         };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
         let mut frames_are_settled = true;
-        for Settled(is_settled, _, messages, _) in frames.into_iter().flatten().flatten() {
+        for Settled(is_settled, _, messages, ..) in frames.into_iter().flatten().flatten() {
             frames_are_settled &= is_settled;
             self.state().transient_messages.extend(messages);
         }

@@ -39,6 +39,8 @@ pub struct TabState {
     pub counts_at_last_read: Option<RenderCounts>,
     /// The page has told of a change since the last read, so there is no need to ask whether that still holds.
     pub has_changed: bool,
+    /// The main document, if the last settle found no change in it since its last read but the text of fields.
+    pub only_text_changed_in: Option<u64>,
     /// How many elements of the main document the last read took over from the one before.
     pub reused_count: usize,
     pub load: Load,

@@ -167,6 +167,9 @@ pub trait Dom: Send + Sync {
     /// Says what a field needs beside the focus and this text.
     async fn needed_input(&self, id: ElementId, text: &str) -> NeededInput;
 
+    /// Whether the last settle found this tree's page as it was last read, apart from the text in its fields.
+    fn has_only_changed_text(&self, tree: &Tree) -> bool;
+
     /// Returns the zoom at which a picture of the viewport leaves the page as it is.
     fn unresized_zoom(&self) -> Result<f64>;
 

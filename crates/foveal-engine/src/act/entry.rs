@@ -21,6 +21,7 @@ use super::select::choose_in;
 use super::sheets::enter_in_cells;
 use super::stepping::{is_stepped, step_to};
 use super::text_input::{MOST_KEYSTROKES, Method, give_text};
+use super::typing_steps::{accept_assumed_scene, assume_scene_after};
 use super::verify::read_back;
 use super::window::{await_the_dialogs_button, dismiss_suggestions, take_keyboard};
 use super::{Act, LONGEST_TIMER_AFTER_TYPING};
@@ -32,6 +33,7 @@ pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     act.may_skip_frame = chords.is_empty();
     if typing.target().is_given() {
         dismiss_suggestions(act, typing.target()).await?;
+        accept_assumed_scene(act, typing.target());
         let reached = reach_field(act, typing.target(), Wanted::Field).await?;
         let field = reached.element();
         let takes_text = field.role == Role::Input && field.entry != Entry::Assigned && !is_stepped(field);
@@ -153,6 +155,9 @@ async fn click_into(act: &mut Act<'_>, reached: &Reached) -> Result<Element> {
     press_on(act, reached, &Gesture::CLICK).await?;
     // On focus a mask moves the caret, and some pages swap the field for another.
     act.pause().await?;
+    if act.exec.surface.dom().is_some_and(|dom| dom.has_only_changed_text(&reached.scene.tree)) {
+        return Ok(field.clone());
+    }
     let scene = act.scene().await?;
     let successor = scene.tree.focused_element().filter(|it| it.is_typable());
     Ok(scene.tree.get(field.id).or(successor).unwrap_or(field).clone())
@@ -164,7 +169,11 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
         return enter_in_drawn_field(act, reached, text, manner.append).await;
     }
     let needed = match act.exec.surface.dom() {
-        Some(dom) => dom.needed_input(reached.element().id, &shortened(text, MOST_KEYSTROKES)).await,
+        Some(dom) => {
+            let start = shortened(text, MOST_KEYSTROKES);
+            let (needed, begun) = tokio::join!(dom.needed_input(reached.element().id, &start), act.begin());
+            begun.map(|()| needed)?
+        }
         None => NeededInput::ALL,
     };
     // A click also closes what is open.
@@ -201,7 +210,9 @@ async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Man
     } else {
         replace_text(act, &field, text, method).await?;
     }
-    read_back(act, &field, &wanted).await
+    read_back(act, &field, &wanted).await?;
+    assume_scene_after(act, &field, &wanted);
+    Ok(())
 }
 
 /// Whether it is a terminal, or another field that has no text to replace and need not show what it is given.

@@ -22,6 +22,7 @@ pub mod select_text;
 mod sheets;
 mod stepping;
 mod text_input;
+mod typing_steps;
 mod verify;
 pub mod window;
 
@@ -42,7 +43,7 @@ use foveal_core::text::shortened;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ActionResult;
 
-use crate::execution::Execution;
+use crate::execution::{Execution, StepScene};
 
 const SETTLE_CAP: Duration = Duration::from_secs(2);
 /// Shorter than a second, since "Copied!" and its like are shown for that long.
@@ -58,8 +59,8 @@ pub struct Act<'a> {
     result: ActionResult,
     /// The last scene before any input.
     before: Option<Arc<Scene>>,
-    /// The scene to report, if the handler has read that as its last step.
-    after: Option<Arc<Scene>>,
+    /// The scene to report, if the handler has that already.
+    after: Option<StepScene>,
     context: DiffContext,
     longest_timer: Duration,
     may_skip_frame: bool,
@@ -185,14 +186,21 @@ impl Act<'_> {
         Ok(())
     }
 
+    /// Tells the surface that an action begins, unless that is done.
+    async fn begin(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.has_begun, true) {
+            Ok(())
+        } else {
+            self.exec.surface.begin_action().await
+        }
+    }
+
     /// All input passes through here, so that a failure or a timeout knows whether any was given.
     async fn dispatch_input<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
         let progress = self.exec.progress;
         self.exec.set_timeout_reason("to take the input");
-        if !std::mem::replace(&mut self.has_begun, true) {
-            self.exec.surface.begin_action().await?;
-        }
-        (self.settled, self.exec.memory().last_step_scene) = (None, None);
+        self.begin().await?;
+        (self.settled, self.after, self.exec.memory().last_step_scene) = (None, None, None);
         let earlier = progress.acted();
         if earlier == Acted::No {
             progress.set_acted(Acted::Unknown);

@@ -11,6 +11,7 @@ use foveal_protocol::results::{EvalDetails, OpenDetails, TabDetails};
 use super::Act;
 use super::passwords::note_pressed_keys;
 use super::window::{await_the_dialogs_button, take_keyboard};
+use crate::execution::StepScene;
 
 pub async fn open(act: &mut Act<'_>, open: &Open) -> Result<()> {
     let (navigation, progress) = (act.exec.navigation()?, act.exec.progress);
@@ -21,7 +22,7 @@ pub async fn open(act: &mut Act<'_>, open: &Open) -> Result<()> {
     })
     .await?;
     act.settle().await?;
-    let document = &act.after.insert(act.exec.scene().await?).tree.document;
+    let document = &act.after.insert(StepScene::new(act.exec.scene().await?, false)).scene.tree.document;
     act.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
     Ok(())
 }

@@ -10,6 +10,7 @@ use tracing::debug;
 
 use super::Act;
 use super::recording::{lasting_scene, record_effects};
+use crate::execution::StepScene;
 
 const MOST_FLASHES: usize = 3;
 
@@ -36,12 +37,13 @@ fn keep_flashes(act: &mut Act<'_>, after: &Scene) {
 
 pub async fn report(act: &mut Act<'_>) -> Result<()> {
     let settled = !act.has_begun || act.settle().await?;
-    let after = match act.after.take() {
+    let ended_with = match act.after.take() {
         Some(scene) => scene,
-        None => act.exec.scene().await?,
+        None => StepScene::new(act.exec.scene().await?, false),
     };
+    let after = ended_with.scene.clone();
     if act.exec.options.is_step {
-        act.exec.keep_for_the_next_step(&after);
+        act.exec.keep_for_the_next_step(ended_with);
     }
     if settled {
         act.exec.memory().history.note_settled();

@@ -192,3 +192,53 @@ fn pictures_that_differ_fail_their_step() {
     assert_eq!(play(&session, script, "--format json").json()["error"]["code"], "assertion_failed");
     assert_eq!(saves(&session), ["save "]);
 }
+
+#[test]
+fn typing_steps_see_what_the_step_before_has_changed_with_or_without_a_mutation() {
+    let session = Session::new();
+    let steps = "- type: {target: Name, text: Ada}\n- type: {target: Town, text: Bath}\n- type: {target: Note, text: Hello}";
+    std::fs::write(session.path("fill.yaml"), steps).unwrap();
+    let town = "<input id=town aria-label=Town>";
+    for (on_input, more) in [
+        ("", town.to_owned()),
+        ("town.replaceWith(town.cloneNode())", town.to_owned()),
+        ("town.disabled = false", "<input id=town aria-label=Town disabled>".to_owned()),
+        (
+            "",
+            format!(
+                "<style>:placeholder-shown ~ #town {{ display: none }}</style><input aria-label='Town hall'>{town}"
+            ),
+        ),
+        ("box.showPopover()", format!("<input aria-label=Town><div id=box popover role=dialog>{town}</div>")),
+    ] {
+        session.show(&format!("<input aria-label=Name placeholder=' ' oninput='{on_input}'>{more}<input id=note aria-label=Note>"));
+        session.ok("do fill.yaml");
+        assert_eq!(session.eval("town.value + note.value"), "BathHello", "{on_input} {more}");
+    }
+
+    session.show(&format!(
+        "<style>:placeholder-shown ~ p {{ display: none }}</style><input id=first aria-label=Name placeholder=' '><p>Greeted</p>
+        {town}<input aria-label=Note oninput='town.value = ``'>"
+    ));
+    let reply = session.ok("do fill.yaml").to_string();
+    assert!(reply.contains("Greeted") && !reply.contains("\"v\":\"Bath\""), "{reply}");
+}
+
+#[test]
+fn steps_that_only_fill_in_fields_read_the_page_once_at_the_end() {
+    let session =
+        Session::on("<input aria-label=A><input aria-label=B onkeydown=0 onclick=0><input aria-label=C>");
+    std::fs::write(
+        session.path("fill.yaml"),
+        ["A", "B", "C"].map(|it| format!("- type: {{target: {it}, text: x}}\n")).concat(),
+    )
+    .unwrap();
+    let log = session.command("do fill.yaml").env("FOVEAL_LOG", "trace").output().unwrap().stderr;
+    let log = String::from_utf8(log).unwrap();
+    assert_eq!(
+        log[log.find("running `type`").unwrap()..].matches("asking the page for read").count(),
+        1,
+        "{log}"
+    );
+    assert_eq!(session.eval("[...document.querySelectorAll('input')].map((it) => it.value).join('')"), "xxx");
+}
