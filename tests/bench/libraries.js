@@ -33,10 +33,10 @@ const exactly = (/** @type {number} */ time) => `${time.toFixed(2)} ms`;
 const page = await open(visit("large").url, { session: "bench" });
 heading(["call", "the daemon's socket", "Python", "Python, asyncio", "TypeScript"]);
 for (const [method, keys] of [
-  ["console", {}],
+  ["console", { all: false }],
   ["find", { text: "Count", all: true }],
   ["eval", { js: "6 * 7" }],
-  ["read", { all: true }],
+  ["read", { all: true, more: false }],
 ]) {
   const words = ["-B", "tests/bench/libraries.py", ROUNDS, method, JSON.stringify(keys)];
   const { stdout } = await promisify(execFile)("python3", words, {

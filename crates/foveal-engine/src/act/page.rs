@@ -1,5 +1,7 @@
 //! Actions with no target: `open`, history, tabs, `press` and `eval`.
 
+use std::sync::Arc;
+
 use foveal_core::changes::LONGEST_URL;
 use foveal_core::error::{Acted, Code, Result};
 use foveal_core::keys::{Chord, Key};
@@ -86,12 +88,19 @@ pub async fn press_all(act: &mut Act<'_>, chords: &[Chord]) -> Result<()> {
 
 pub async fn eval(act: &mut Act<'_>, eval: &Eval) -> Result<()> {
     act.quiet_if_unchanged = true;
-    act.scene().await?;
+    let before = act.scene().await?;
     let (scripting, progress) = (act.exec.scripting()?, act.exec.progress);
     let result = act.dispatch_input(async {
         progress.wait_for("the script to end");
         scripting.evaluate(&eval.js).await
     });
     act.result.details = EvalDetails { result: Some(result.await?) }.into();
+    // A script that has changed nothing leaves the page nothing to do in a frame.
+    act.may_skip_frame = true;
+    let after = act.settled_scene().await?;
+    match Arc::ptr_eq(&before.tree, &after.tree) || act.settled == Some(false) {
+        true => act.after = Some(StepScene::new(after, false)),
+        false => (act.settled, act.may_skip_frame) = (None, false),
+    }
     Ok(())
 }

@@ -60,6 +60,20 @@ fn an_entry_that_needs_no_frame_still_reports_what_it_started() {
 }
 
 #[test]
+fn a_script_that_only_scrolls_or_sends_a_form_reports_what_that_led_to() {
+    let session = Session::new();
+    session.site.handle("/next", |_| Response::new(200, "<p>Result"));
+    for script in ["scrollTo(0, 50)", "box.scrollTop = 50", "send.submit()", "location.hash = `#a`"] {
+        session.show(&format!(
+            "<body onscroll='done()' onhashchange='done()' style='height: 2000px'><form id=send action=/next></form>
+            <div id=box onscroll='done()' style='height: 40px; overflow: auto'><p style='height: 200px'>Long</div>{RESULT}"
+        ));
+        let added = each(&session.ok(&format!("eval '{script}'"))["changes"]["added"], "t");
+        assert!(added.contains(&"Result".to_owned()), "{script}: {added:?}");
+    }
+}
+
+#[test]
 fn a_menu_that_unfolds_in_the_page_is_followed() {
     let session = Session::on(&format!(
         "<button onclick='styles.hidden = false'>Format</button>
