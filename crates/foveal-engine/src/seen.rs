@@ -28,8 +28,16 @@ pub struct Seen {
     /// The surface as the last reply left it.
     pub scene: Option<Arc<Scene>>,
     pub reporter: Reporter,
+    /// A script's step has navigated since then, so the script's end shows the page as a new one.
+    has_step_navigated: bool,
     /// Each field that an action has set, as it was before and after.
     set_fields: Vec<[Element; 2]>,
+}
+
+impl Seen {
+    fn catch_up(&mut self, now: Arc<Scene>) {
+        (self.scene, self.has_step_navigated) = (Some(now), false);
+    }
 }
 
 /// What one command has read of its surface.
@@ -79,12 +87,14 @@ pub fn bring_up_to_date(
         observed.action.clone().unwrap_or_else(|| (Some(now.clone()), ActionContext::default()));
     let is_navigation = command.chooses_the_surface()
         || matches!(command, Command::Back {} | Command::Forward {} | Command::Reload {});
-    let context = ActionContext { is_navigation, ..context };
+    let ends_a_navigation =
+        matches!(command, Command::ChangesSince(_)) && exec.memory().seen.has_step_navigated;
+    let context = ActionContext { is_navigation: is_navigation || ends_a_navigation, ..context };
     let is_action = observed.action.is_some();
     match command {
         // These give everything anew, or have reported their changes themselves.
         Command::Read(read) if reply.ok && read.scope_id.is_none() && !read.more => {
-            exec.memory().seen.scene = Some(now);
+            exec.memory().seen.catch_up(now);
             return;
         }
         Command::Observe(_) | Command::LateEffects {} => return,
@@ -127,15 +137,18 @@ pub fn bring_up_to_date(
             let start = if is_action { start } else { known.as_ref() }.map(|it| &**it);
             match is_step {
                 true => tick_state(&now, context) + &reporter.step(start, &now, style),
+                false if ends_a_navigation => {
+                    let left = start.filter(|it| it.tree.document.url != now.tree.document.url);
+                    reporter.changes(left, &now, context, style)
+                }
                 false if !is_action && start.is_none() => String::new(),
                 false => missed + &reporter.changes(start, &now, context, style),
             }
         });
         reply.outline = Some(own + &changes);
     }
-    if !is_step {
-        exec.memory().seen.scene = Some(now);
-    }
+    let seen = &mut exec.memory().seen;
+    if is_step { seen.has_step_navigated |= is_navigation } else { seen.catch_up(now) }
 }
 
 /// Returns a line with the state of a step's target, if that is a tick box. A later step may take the box away.

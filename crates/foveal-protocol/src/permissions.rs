@@ -16,16 +16,16 @@ pub enum Permission {
     Launch,
     /// See and operate your real desktop
     Desktop,
-    /// Run scripts in pages
+    /// Run scripts in pages, also through a route
     Eval,
     /// Open file: URLs, under the allowed folders
     File,
     /// Open the browser's own pages, such as chrome: URLs
     Chrome,
-    /// Use and save logins: state files, profiles and your own browser
+    /// Use and save logins: cookies, storage, state files, profiles and your own browser
     #[value(alias = "logins")]
     Login,
-    /// Open pages through a proxy, with headers, or with no check of certificates
+    /// Open pages through a proxy, with headers, or with no check of certificates; change headers in a route
     Network,
 }
 

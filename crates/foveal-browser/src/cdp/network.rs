@@ -260,13 +260,15 @@ fn add_to_log<'l>(
             "loadingFinished" | "loadingFailed" | "webSocketFrameError" => {
                 let cors = params.cors_error_status["corsError"].as_str().map(|it| format!("CORS: {it}"));
                 let reason = cors.or(params.blocked_reason.filter(|it| it != "other"));
-                entry.error = params.error_text.and_then(|error| match (error.as_str(), reason) {
+                let error = params.error_text.and_then(|error| match (error.as_str(), reason) {
                     // A download, and a response with no content, end in this way too.
                     ("net::ERR_ABORTED", _) => entry.status.is_none().then(|| CANCELLED.into()),
                     ("", reason) => reason.map(|it| format!("blocked: {it}")),
                     (_, Some(reason)) => Some(format!("{error} ({reason})")),
                     (_, None) => Some(truncated(&error, 200).into()),
                 });
+                // The browser's error page ends the same request once more, when it is left.
+                entry.error = entry.error.take().or(error);
                 let total = if entry.clock > 0.0 { tenths(ms(entry)).max(entry.timing.total) } else { 0.0 };
                 entry.timing.receive = entry.status.map(|_| tenths(total - entry.timing.total));
                 // A frame's or a worker's own document ends in its own session.

@@ -80,6 +80,8 @@ impl Tab {
     /// A redirect may have led to another URL than the one that was asked for.
     fn load_failure(&self, url: &str, cause: Option<&str>) -> Error {
         let url = self.state().load.unreachable.take().unwrap_or_else(|| url.to_owned());
+        // The error tells of the failed request, so the next reply need not.
+        let _ = self.tabs().map(|tabs| tabs.shared().request_log.take_failures());
         let refusal = self.tabs().ok().and_then(|tabs| tabs.domains.require(&url).err());
         refusal.unwrap_or_else(|| failed_to_load(&url, cause))
     }

@@ -255,3 +255,24 @@ fn a_toolbar_under_the_pointer_is_no_overlay_and_each_thing_is_marked_once() {
     let legend = text(&session, "look --no-focus");
     assert_eq!([legend.matches("\"Pay\"").count(), legend.matches("] cell").count()], [1, 1], "{legend}");
 }
+
+#[test]
+fn a_script_that_opens_a_page_ends_with_that_page() {
+    let session = Session::new();
+    let url = session.site.page("/", "<h1>Orders</h1><button onclick='box.show()'>New</button><dialog id=box><input aria-label=Item></dialog>");
+    std::fs::write(session.path("new.yaml"), format!("- open: {url}\n- click: New")).unwrap();
+    // The second time, the client knows an earlier copy of the page.
+    for _ in 0..2 {
+        let text = session.run("do new.yaml").text;
+        assert!(text.contains("input \"Item\"") && text.contains("Orders"), "{text}");
+    }
+    std::fs::write(session.path("read.yaml"), format!("- open: {url}\n- read:")).unwrap();
+    assert_eq!(session.run("do read.yaml").text.matches("Orders").count(), 1);
+}
+
+#[test]
+fn a_page_that_failed_to_load_is_not_reported_again_with_the_next() {
+    let session = Session::new();
+    session.fails("open http://127.0.0.1:1/", "navigation_failed");
+    assert!(session.show("<p>Here")["failed_requests"].is_null());
+}
