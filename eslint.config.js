@@ -21,7 +21,7 @@ export default [
     languageOptions: { globals: globals.node },
   },
   {
-    files: ["packages/npm/*.{js,cjs}", "tests/packages/*.js"],
+    files: ["packages/npm/*.js", "tests/packages/*.js"],
     languageOptions: { globals: globals.node },
   },
 ];

@@ -4,7 +4,7 @@
  * Each method's command, the names of its arguments, and the lists that its reply may leave out.
  * @type {Record<string, { command: string, names: string[], lists: string[] }>}
  */
-export const COMMANDS = {
+const COMMANDS = {
   open: {
     command: "open",
     names: ["url"],
@@ -162,3 +162,5 @@ export const COMMANDS = {
   loadState: { command: "load-state", names: ["file"], lists: [] },
   do: { command: "do", names: ["steps"], lists: ["console", "steps", "files"] },
 };
+
+module.exports = { COMMANDS };

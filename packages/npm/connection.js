@@ -1,9 +1,9 @@
 // Exchanges lines of JSON with a running `foveal library`, which ends with this process at the latest.
 
-import { spawn } from "node:child_process";
+const { spawn } = require("node:child_process");
 
-import { INSTALL_HINT, findBinary } from "./binary.cjs";
-import { FovealError, failure } from "./error.js";
+const { INSTALL_HINT, findBinary } = require("./binary.js");
+const { FovealError, failure } = require("./error.js");
 
 /** @import { Socket } from "node:net" */
 /** @import { Reply } from "./index.js" */
@@ -12,7 +12,18 @@ import { FovealError, failure } from "./error.js";
 const couldNotStart = (error) =>
   failure("unavailable", `could not start foveal: ${error instanceof Error ? error.message : error}`, INSTALL_HINT);
 
-export class Connection {
+/**
+ * JSON would write these as null, or leave them out, and the command would run without them.
+ * @param {string} key
+ * @param {unknown} value
+ */
+function requireJson(key, value) {
+  if (typeof value === "function" || value instanceof RegExp || (typeof value === "number" && !Number.isFinite(value)))
+    throw new TypeError(`${key} cannot be ${value}: give a string or a finite number`);
+  return value;
+}
+
+class Connection {
   isOpen = true;
   #process;
   #ended;
@@ -33,6 +44,7 @@ export class Connection {
     // If the process has ended, the "close" event tells.
     this.#process.stdin.on("error", () => {});
     this.#readAnswers();
+    this.#holdProcessOpen(false);
     this.#process.on("error", (error) => this.#failAll(couldNotStart(error)));
     this.#ended = new Promise((resolve) => this.#process.on("close", resolve)).then(() =>
       this.#failAll(failure("gone", "the foveal process ended without an answer", "`open` the page again", "unknown")),
@@ -78,7 +90,7 @@ export class Connection {
    */
   call(command, keys) {
     const id = ++this.#callCount;
-    this.#process.stdin.write(`${JSON.stringify({ id, command, keys, folder: process.cwd() })}\n`);
+    this.#process.stdin.write(`${JSON.stringify({ id, command, keys, folder: process.cwd() }, requireJson)}\n`);
     this.#holdProcessOpen(true);
     return new Promise((resolve) => this.#waiting.set(id, resolve));
   }
@@ -90,3 +102,5 @@ export class Connection {
     await this.#ended;
   }
 }
+
+module.exports = { Connection };

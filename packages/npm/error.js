@@ -2,7 +2,7 @@
 
 /** @import { Acted, Code, ErrorDetails, Reply } from "./index.js" */
 
-export class FovealError extends Error {
+class FovealError extends Error {
   name = "FovealError";
 
   /** @param {Reply} reply One that is not `ok`. */
@@ -26,6 +26,8 @@ export class FovealError extends Error {
  * @param {Acted} acted
  * @returns {Reply}
  */
-export function failure(code, message, hint, acted = "no") {
+function failure(code, message, hint, acted = "no") {
   return { ok: false, error: { code, message, hint, acted } };
 }
+
+module.exports = { FovealError, failure };

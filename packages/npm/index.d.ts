@@ -23,14 +23,6 @@ export interface SessionKeys {
   session?: string;
 }
 
-declare const foveal: {
-  open: typeof open;
-  launch: typeof launch;
-  Session: typeof Session;
-  FovealError: typeof FovealError;
-};
-export default foveal;
-
 /** Open a page, starting the browser if need be */
 export function open(url: string, options?: OpenKeys & SessionKeys): Promise<Session>;
 /** Open a page, starting the browser if need be */
@@ -1503,7 +1495,7 @@ export interface ScriptResult extends Reply {
   picture?: string;
   console_log?: string;
   /** The steps that ran, in order. */
-  steps: Reply[];
+  steps: Record<string, any>[];
   /** One reply for each of several files. */
   files: Reply[];
   changes?: Changes;

@@ -1,11 +1,10 @@
 // The library. Its methods come from `commands.js`, and its types and their comments are in `index.d.ts`.
+// It is CommonJS, which can be both imported and required.
 
-import { COMMANDS } from "./commands.js";
-import { Connection } from "./connection.js";
-import { FovealError } from "./error.js";
-
-export { findBinary } from "./binary.cjs";
-export { FovealError };
+const { findBinary } = require("./binary.js");
+const { COMMANDS } = require("./commands.js");
+const { Connection } = require("./connection.js");
+const { FovealError } = require("./error.js");
 
 /**
  * Returns the keys of a call: the arguments by their names, and the object that may follow them.
@@ -22,7 +21,7 @@ function keysOf(names, given) {
   return { ...given[values.length], ...Object.fromEntries(named) };
 }
 
-export class Session {
+class Session {
   #name;
   /** @type {Connection | undefined} */
   #connection;
@@ -88,6 +87,6 @@ function starterFor(method) {
   };
 }
 
-export const open = starterFor("open");
-export const launch = starterFor("launch");
-export default { open, launch, Session, FovealError };
+const [open, launch] = [starterFor("open"), starterFor("launch")];
+
+module.exports = { FovealError, Session, findBinary, launch, open };

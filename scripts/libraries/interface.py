@@ -104,6 +104,8 @@ def read_interface(schema: Schema) -> Interface:
     }
     methods = [method_for(name, command) for name, command in {**commands, "do": do}.items()]
     definitions = {type_name(name): it for name, it in schema["$defs"].items()}
+    # A step's reply has the fields of its own command, whichever that is.
+    definitions["ScriptResult"]["properties"]["steps"]["items"] = {"type": "object"}
     actions = {type_name(name) for name in schema["$defs"] if name.startswith(ACTION_PREFIX)} - {"ActionResult"}
 
     def result_for(name: str) -> Record:

@@ -28,9 +28,6 @@ export interface SessionKeys {
   /** The session's name, as `--session` gives it on the command line. By default it is a new one. */
   session?: string;
 }
-
-declare const foveal: { open: typeof open; launch: typeof launch; Session: typeof Session; FovealError: typeof FovealError };
-export default foveal;
 """
 
 SESSION_START = """
@@ -141,7 +138,9 @@ def commands_table(interface: Interface) -> list[str]:
         " * Each method's command, the names of its arguments, and the lists that its reply may leave out.",
         " * @type {Record<string, { command: string, names: string[], lists: string[] }>}",
         " */",
-        f"export const COMMANDS = {json.dumps(table)};",
+        f"const COMMANDS = {json.dumps(table)};",
+        "",
+        "module.exports = { COMMANDS };",
     ]
 
 

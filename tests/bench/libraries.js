@@ -63,6 +63,6 @@ console.log(`\nSix fields and a click: ${ms(own)}, and ${ms(peers)} with Playwri
 
 const start = (/** @type {string[]} */ [program, ...words]) =>
   medianOf(50, async () => spawnSync(program, [...words, "--version"]));
-const added = (await start(["node", "packages/npm/launcher.cjs"])) - (await start([FOVEAL]));
+const added = (await start(["node", "packages/npm/launcher.js"])) - (await start([FOVEAL]));
 console.log(`The npm launcher adds ${ms(added)}.`);
 process.exit();

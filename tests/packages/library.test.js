@@ -11,7 +11,7 @@ import { fileURLToPath } from "node:url";
 import * as foveal from "../../packages/npm/index.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const [PAGE, LAUNCHER] = [here("page.html"), here("../../packages/npm/launcher.cjs")];
+const [PAGE, LAUNCHER] = [here("page.html"), here("../../packages/npm/launcher.js")];
 const SESSIONS = join(process.env.FOVEAL_HOME, "sessions");
 const openSessions = () => readdirSync(SESSIONS).filter((it) => existsSync(join(SESSIONS, it, "socket")));
 
@@ -30,7 +30,8 @@ test("arguments go by position or by key, and text reaches the page as it is", a
     await page.type(...given);
     assert.deepEqual((await page.eval("[note.value, innerWidth]")).result, [text, 900]);
   }
-  await assert.rejects(page.click("Fetch", "Twin"), TypeError);
+  for (const given of [["Fetch", "Twin"], [/Fetch/], ["Fetch", { nth: NaN }], [() => "Fetch"]])
+    await assert.rejects(page.click(...given), TypeError);
 });
 
 test("results are whole, and a list that was left out is empty", async () => {
@@ -83,4 +84,18 @@ test("the launcher passes on signals, and ends as the binary does", async () => 
     // This also waits for the binary, which holds the same pipes.
     assert.deepEqual(await once(launcher, "close"), ending);
   }
+});
+
+test("under npx, the binary ends with the shell that npm has put in between", async () => {
+  const env = { ...process.env, npm_command: "exec", npm_lifecycle_script: "foveal" };
+  // A second shell holds the input open, as the client of a server would.
+  const client = spawn("sh", ["-c", `echo '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'; read -r line`]);
+  const shell = spawn("sh", ["-c", `node "$0" mcp; exit`, LAUNCHER], {
+    env,
+    stdio: [client.stdout, "pipe", "inherit"],
+  });
+  await once(shell.stdout, "data");
+  shell.kill();
+  assert.deepEqual(await once(shell, "close"), [null, "SIGTERM"]);
+  client.stdin.end();
 });

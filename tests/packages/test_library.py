@@ -1,6 +1,7 @@
 """The Python library, on the real binary. `e2e/packages` runs this."""
 
 import asyncio
+import multiprocessing
 import os
 import pickle
 import signal
@@ -28,7 +29,7 @@ def open_sessions():
 def test_text_reaches_the_page_as_it_is(page):
     assert page.type("Note", AWKWARD_TEXT).target.r == "input"
     assert page.eval("note.value").result == AWKWARD_TEXT
-    page.do([{"type": {"target": "Note", "text": "$${y}"}}])
+    assert page.do([{"type": {"target": "Note", "text": "$${y}"}}]).steps[0]["value"] == "$${y}"
     page.assert_("Note", value="$${y}")
 
 
@@ -76,6 +77,19 @@ def test_an_interrupted_call_leaves_the_session_usable(page):
         page.wait("Never", timeout=600)
     signal.signal(signal.SIGALRM, before)
     assert page.eval("2").result == 2
+
+
+def test_forked_processes_get_their_own_replies(page):
+    def ask(number):
+        script = f"await new Promise((done) => setTimeout(done, {200 - number * 100})); {number}"
+        assert page.eval(script).result == number
+
+    workers = [multiprocessing.get_context("fork").Process(target=ask, args=[number]) for number in range(2)]
+    for step in ("start", "join"):
+        for worker in workers:
+            getattr(worker, step)()
+    assert [worker.exitcode for worker in workers] == [0, 0]
+    assert page.eval("3").result == 3
 
 
 def test_a_session_ends_with_its_block_with_close_and_with_a_failed_open():
@@ -127,9 +141,19 @@ def test_async_calls_run_side_by_side_and_can_be_cancelled():
 
 def test_the_fixture_keeps_the_record_of_a_failed_test_only(pytester):
     pytester.makepyfile(f"""
+        import pytest
+
         def test_passes(foveal_session):
             foveal_session.open({str(PAGE)!r})
             foveal_session.type("Note", "First")
+
+        @pytest.fixture
+        def checked(foveal_session):
+            yield
+            foveal_session.click("Twin")
+
+        def test_with_a_late_failure(checked):
+            pass
 
         def test_fails(foveal_session):
             foveal_session.open({str(PAGE)!r})
@@ -137,7 +161,8 @@ def test_the_fixture_keeps_the_record_of_a_failed_test_only(pytester):
             foveal_session.click("Twin")
     """)
     outcome = pytester.runpytest_inprocess("-p", "foveal.pytest_plugin")
-    outcome.assert_outcomes(passed=1, failed=1)
-    [record] = (pytester.path / "foveal-records").iterdir()
+    outcome.assert_outcomes(passed=2, failed=1, errors=1)
+    record, late = sorted((pytester.path / "foveal-records").iterdir())
+    assert late.name.startswith("test_with_a_late_failure")
     assert record.name.startswith("test_fails") and str(record) in outcome.stdout.str()
     assert "ambiguous" in (record / "turns.jsonl").read_text() and (record / "report.html").is_file()

@@ -2,13 +2,30 @@
 
 import json
 import os
-from typing import Any
+import weakref
+from typing import IO, Any
 
 from ._binary import find_binary
 from ._error import FovealError, own_error
 
-# This ends the session even while a forked process holds the pipe open.
-END = b"\n"
+_pipes: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
+
+
+def keep_from_forks(*pipes: IO[bytes]) -> None:
+    """A forked process that held the pipes would take replies, and keep the session open after this one has ended."""
+    _pipes.update(pipes)
+
+
+def _release_pipes() -> None:
+    # Closing them could wait for a lock that another thread held at the fork.
+    with open(os.devnull, "r+b") as nothing:
+        for pipe in _pipes:
+            if not pipe.closed:
+                os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_release_pipes)
 
 
 def command_line(session: str | None) -> list[str]:
@@ -19,7 +36,7 @@ def call_line(number: int, command: str, keys: dict[str, Any]) -> bytes:
     # A key that is a keyword of Python's has an underscore after it.
     given = {name.removesuffix("_"): value for name, value in keys.items() if value is not None}
     call = {"id": number, "command": command, "keys": given, "folder": os.getcwd()}
-    return json.dumps(call, default=os.fspath).encode() + b"\n"
+    return json.dumps(call, default=os.fsdecode).encode() + b"\n"
 
 
 def cancel_line(number: int) -> bytes:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def _end_process(process: subprocess.Popen[bytes], owner: int) -> None:
     if os.getpid() == owner:
-        process.communicate(_messages.END)
+        process.communicate()
 
 
 class _Connection:
@@ -36,8 +36,10 @@ class _Connection:
         except OSError as error:
             raise _messages.could_not_start(error) from error
         self._calls, self._answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        _messages.keep_from_forks(self._calls, self._answers)
+        self.owner = os.getpid()
         self._numbers = itertools.count(1)
-        self.end = weakref.finalize(self, _end_process, process, os.getpid())
+        self.end = weakref.finalize(self, _end_process, process, self.owner)
 
     def _send(self, line: bytes) -> None:
         # If the process has ended, the read that follows finds that out.
@@ -71,6 +73,7 @@ class Session(Commands):
         self._name = name
         self._connection: _Connection | None = None
         self._turn = threading.Lock()
+        self._opened_as: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -81,10 +84,14 @@ class Session(Commands):
 
     def _call(self, command: str, keys: dict[str, Any]) -> dict[str, Any]:
         __tracebackhide__ = True
+        # A forked process joins the session by its name, over a connection of its own.
+        if self._connection and self._connection.owner != os.getpid():
+            self._name, self._connection, self._turn = self._name or self._opened_as, None, threading.Lock()
         with self._turn:
             if not (self._connection and self._connection.end.alive):
                 self._connection = _Connection(self._name)
             reply = self._connection.call(command, keys)
+            self._opened_as = reply.get("session", self._opened_as)
             if reply["ok"] and _messages.ends_the_session(command, keys):
                 self._connection.end()
         return _messages.checked(reply)

@@ -32,6 +32,7 @@ class _Connection:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
         self._calls = cast(asyncio.StreamWriter, process.stdin)
+        _messages.keep_from_forks(self._calls.get_extra_info("pipe"))
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._reading = asyncio.create_task(self._read_answers(cast(asyncio.StreamReader, process.stdout)))
@@ -74,8 +75,6 @@ class _Connection:
             del self._waiting[number]
 
     async def end(self) -> None:
-        if self.is_open:
-            self._calls.write(_messages.END)
         self._calls.close()
         await self._process.wait()
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,16 @@ import pytest
 from . import FovealError, Session
 
 _LONGEST_NAME = 80
-# Where a test's record is kept if it fails, and whether it has.
-_DESTINATION = pytest.StashKey[Path]()
-_HAS_FAILED = pytest.StashKey[bool]()
+
+
+@dataclass
+class _Record:
+    written_to: Path
+    kept_in: Path
+    has_failed: bool = False
+
+
+_RECORD = pytest.StashKey[_Record]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -29,9 +37,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and report.when != "teardown" and _DESTINATION in item.stash:
-        item.stash[_HAS_FAILED] = True
-        report.sections.append(("foveal", f"The record is in {item.stash[_DESTINATION]}; `foveal view` shows it."))
+    record = item.stash.get(_RECORD, None)
+    if record and report.failed:
+        record.has_failed = True
+        report.sections.append(("foveal", f"The record is in {record.kept_in}; `foveal view` shows it."))
+    if record and report.when == "teardown":
+        if record.has_failed:
+            shutil.rmtree(record.kept_in, ignore_errors=True)
+            shutil.copytree(record.written_to, record.kept_in)
+        shutil.rmtree(record.written_to, ignore_errors=True)
+        del item.stash[_RECORD]
     return report
 
 
@@ -43,22 +58,17 @@ def _folder_name(test: pytest.Item) -> str:
 @pytest.fixture
 def foveal_session(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Session]:
     """A session of this test's own, with nothing open yet."""
-    test, records = request.node, request.config.getoption("foveal_records")
-    if records == "none":
-        with Session() as session:
-            yield session
-        return
-    destination = request.config.invocation_params.dir / records / _folder_name(test)
-    record = tmp_path_factory.mktemp("foveal") / "record"
+    test, folder = request.node, request.config.getoption("foveal_records")
     with Session() as session:
-        session.record("start", out=record, goal=test.nodeid)
-        test.stash[_DESTINATION], test.stash[_HAS_FAILED] = destination, False
+        if folder == "none":
+            yield session
+            return
+        kept_in = request.config.invocation_params.dir / folder / _folder_name(test)
+        record = _Record(tmp_path_factory.mktemp("foveal") / "record", kept_in)
+        session.record("start", out=record.written_to, goal=test.nodeid)
+        test.stash[_RECORD] = record
         yield session
-        if test.stash[_HAS_FAILED]:
+        if record.has_failed:
             # This adds the last picture, unless the test has closed the session.
             with suppress(FovealError):
                 session.record("stop")
-    if test.stash[_HAS_FAILED]:
-        shutil.rmtree(destination, ignore_errors=True)
-        shutil.copytree(record, destination)
-    shutil.rmtree(record, ignore_errors=True)

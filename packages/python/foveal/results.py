@@ -655,7 +655,7 @@ class ScriptResult(Reply):
     picture: str | None
     """What the surface showed after a failure."""
     console_log: str | None
-    steps: list[Reply]
+    steps: list[dict[str, Any]]
     """The steps that ran, in order."""
     files: list[Reply]
     """One reply for each of several files."""

@@ -68,7 +68,7 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
     let invocation = Invocation::from_words(flags).map_err(|error| explain(&error, spec, &given, name))?;
     if matches!(invocation.command, Command::Observe(_)) && invocation.timeout.is_none() {
         return Err(
-            name.error("as a step, observe needs a timeout", "give `timeout` in seconds, or use `wait`")
+            name.error("in a script, observe needs a timeout", "give `timeout` in seconds, or use `wait`")
         );
     }
     invocation.command.validate().and(invocation.on.validate()).map_err(|error| name.locate(error))?;
@@ -113,6 +113,13 @@ fn texts(spec: &Spec, key: &Key, value: &Node, variables: &Variables, author: Au
             let text = variables.fill_in(node, author, destination)?;
             // JSON has one kind of number, so a model may write 3.0 for 3.
             Ok(if key.kind == Kind::Integer { text.trim_end_matches(".0").to_owned() } else { text })
+        }
+        None if author == Author::Program => {
+            let form = key.form.iter().map(|form| format!(", as {form}")).collect::<String>();
+            Err(node.error(
+                format!("{} takes one plain value", key.name),
+                format!("give one string{form}: {}", key.help),
+            ))
         }
         None => Err(node
             .error(format!("{} takes one plain value", key.name), "quote text that begins with `[` or `{`")),

@@ -77,17 +77,24 @@ fn the_skills_script_does_its_task() {
 #[test]
 fn a_script_that_ends_or_is_killed_leaves_no_browser() {
     let library = in_checkout("packages/npm/index.js");
-    let python = "import foveal, time; page = foveal.open('about:blank'); print(flush=True)";
+    let python = "import foveal; page = foveal.open('about:blank'); print(flush=True)";
     let node = format!("await (await import({library:?})).open('about:blank'); console.log()");
     for (program, flags, script, endless_wait) in [
-        ("python3", &["-c"][..], python, "; page.wait('Never', timeout=600)"),
+        (
+            "python3",
+            &["-c"][..],
+            python,
+            "; import os; os.fork() or (os.read(0, 1), os._exit(0)); page.wait('Never', timeout=600)",
+        ),
         ("node", &["--input-type=module", "-e"], &node, "; setInterval(() => {}, 1000)"),
     ] {
         for is_killed in [false, true] {
             let session = Session::with_own_browser();
             let mut command = with_libraries(&session, program);
             command.args(flags).arg(format!("{script}{}", if is_killed { endless_wait } else { "" }));
-            let mut running = command.stdout(Stdio::piped()).spawn().unwrap();
+            let mut running = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+            // A forked process lives on until this is dropped.
+            let _input = running.stdin.take();
             assert_eq!(
                 BufReader::new(running.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap(),
                 1
