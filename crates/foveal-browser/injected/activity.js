@@ -205,6 +205,18 @@ function drawsOwnCaret() {
   return Boolean(node && node.standIn !== node.element && (node.flags & ENTRY_EDITOR || node.subrole === "terminal"));
 }
 
+/** Whether the page may have an observer to call. It learns of a new layout only with a frame. */
+function awaitsLayout() {
+  if (askHooks("ignoresLayout")) return false;
+  if (changedNodes.size || askHooks("hasNewObservation")) return true;
+  // A field can grow with its text or with the focus, and that is no mutation.
+  const focused = focusedElement();
+  const was = focused && currentNodes.get(reportedId(focused) ?? -1)?.edges;
+  if (!was) return false;
+  const { width, height } = focused.getBoundingClientRect();
+  return Math.abs(was.right - was.left - width) >= 1 || Math.abs(was.bottom - was.top - height) >= 1;
+}
+
 /**
  * Waits until the action's timers, animations and changes have ended.
  * @param {number} cap
@@ -218,8 +230,7 @@ export async function settle(cap, longestTimer, maySkipFrame) {
   const unexplainedLimit = isPageLoad ? 150 : 1000;
   let explainedUntil = start;
   let quietFrames = 0;
-  // A page learns of a new layout only with a frame.
-  let skipsFrame = maySkipFrame && canRunScripts && !isPageLoad && (!changedNodes.size || askHooks("ignoresLayout"));
+  let skipsFrame = maySkipFrame && canRunScripts && !isPageLoad && !awaitsLayout();
   for (; ; skipsFrame = false) {
     changedNodes.clear();
     await (skipsFrame ? nextTask() : nextFrame());

@@ -26,6 +26,8 @@ const knowsAllListeners = !document.documentElement;
 /** @type {WeakMap<EventTarget, Set<string>>} */
 const listenedEvents = new WeakMap();
 let watchesLayout = false;
+/** An observer is called once for each new element, in the next frame. */
+let hasNewObservation = false;
 
 intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
   const outcome = apply(native, self, args);
@@ -35,7 +37,10 @@ intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
 });
 
 for (const { prototype } of [ResizeObserver, IntersectionObserver])
-  intercept(prototype, "observe", (native, self, args) => ((watchesLayout = true), apply(native, self, args)));
+  intercept(prototype, "observe", (native, self, args) => {
+    watchesLayout = hasNewObservation = true;
+    return apply(native, self, args);
+  });
 
 for (const [question, types] of Object.entries(ASKED_EVENTS)) {
   /** @param {any} target */
@@ -58,4 +63,6 @@ for (const [question, types] of Object.entries(ASKED_EVENTS)) {
   ]);
 }
 
+onMessage("begin", () => void (hasNewObservation = false));
+onMessage("hasNewObservation", () => hasNewObservation);
 onMessage("ignoresLayout", () => knowsAllListeners && !watchesLayout);

@@ -60,6 +60,18 @@ fn an_entry_that_needs_no_frame_still_reports_what_it_started() {
 }
 
 #[test]
+fn an_entry_that_makes_its_field_grow_reports_what_an_observer_did() {
+    let session = Session::on(&format!(
+        "<input id=word aria-label=Word style='field-sizing: content; min-width: 130px'>{RESULT}
+        <script>new ResizeObserver(() => word.value && done(`Grew to ${{word.value.length}}`)).observe(word)</script>"
+    ));
+    for length in [30, 40, 50, 60] {
+        let reply = session.ok(&format!("type --target Word --text {}", "w".repeat(length)));
+        assert!(reply["changes"].to_string().contains(&format!("Grew to {length}")), "{reply}");
+    }
+}
+
+#[test]
 fn a_script_that_only_scrolls_or_sends_a_form_reports_what_that_led_to() {
     let session = Session::new();
     session.site.handle("/next", |_| Response::new(200, "<p>Result"));

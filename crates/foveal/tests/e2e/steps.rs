@@ -225,7 +225,7 @@ fn typing_steps_see_what_the_step_before_has_changed_with_or_without_a_mutation(
 }
 
 #[test]
-fn steps_that_only_fill_in_fields_read_the_page_once_at_the_end() {
+fn a_step_that_only_fills_in_its_field_reads_nothing_after_its_input() {
     let session =
         Session::on("<input aria-label=A><input aria-label=B onkeydown=0 onclick=0><input aria-label=C>");
     std::fs::write(
@@ -235,9 +235,11 @@ fn steps_that_only_fill_in_fields_read_the_page_once_at_the_end() {
     .unwrap();
     let log = session.command("do fill.yaml").env("FOVEAL_LOG", "trace").output().unwrap().stderr;
     let log = String::from_utf8(log).unwrap();
+    let after_input =
+        log.split("for beginAction").skip(1).map(|it| it.split("the command has ended").next().unwrap());
     assert_eq!(
-        log[log.find("running `type`").unwrap()..].matches("asking the page for read").count(),
-        1,
+        Vec::from_iter(after_input.map(|it| it.contains("asking the page for read"))),
+        [false; 3],
         "{log}"
     );
     assert_eq!(session.eval("[...document.querySelectorAll('input')].map((it) => it.value).join('')"), "xxx");
