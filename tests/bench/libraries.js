@@ -61,6 +61,8 @@ const peers = await medianOf(20, async (round) => {
 await Promise.all([page.close(), browser.close()]);
 console.log(`\nSix fields and a click: ${ms(own)}, and ${ms(peers)} with Playwright's library, ${lead(own, peers)}.`);
 
+// With this, any start of Node first reads all of the system's certificates.
+delete process.env.NODE_EXTRA_CA_CERTS;
 const start = (/** @type {string[]} */ [program, ...words]) =>
   medianOf(50, async () => spawnSync(program, [...words, "--version"]));
 const added = (await start(["node", "packages/npm/launcher.js"])) - (await start([FOVEAL]));
