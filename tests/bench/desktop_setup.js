@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { eventually } from "../eventually.js";
 import { connectPeer } from "./cua_driver.js";
+import { connect } from "./mcp.js";
 
 const HANG_MS = 30_000;
 /** An application goes on starting after its window shows. Neither tool is timed until that is over. */
@@ -59,6 +60,14 @@ await foveal("list", "--desktop");
 export const peer = await connectPeer(CUA_DRIVER, desktop, HANG_MS, true);
 export const untunedPeer = await connectPeer(CUA_DRIVER, desktop, HANG_MS, false);
 undo.push(peer.close, untunedPeer.close);
+
+/** Connects to an MCP server of foveal's on the measured session. */
+export async function connectFoveal() {
+  const env = { ...desktop, FOVEAL_HOME: home, FOVEAL_SESSION: "measured" };
+  const server = await connect([FOVEAL, "mcp", "--allow", "desktop", "--allow-dir", home], { env }, HANG_MS);
+  undo.push(server.close);
+  return server;
+}
 
 /**
  * The application's own time for each step of a task.

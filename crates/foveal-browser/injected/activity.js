@@ -1,9 +1,10 @@
 // Watches mutations, scrolling and animations, and decides when those that an action caused have ended.
 
 import { forgetTransientMessages, watchForTransientMessages } from "./transient-messages.js";
-import { noteElementChange, noteInput, noteMutations } from "./cache-deps.js";
+import { noteElementChange, noteMutations, setHadInput } from "./cache-deps.js";
 import { focusedElement } from "./flat-tree.js";
 import { askHooks } from "./hooks-channel.js";
+import { awaitsFrame, forgetFrameWork, noteAddedWork } from "./next-frame.js";
 import { currentNodes, reportedId } from "./registry.js";
 import { ENTRY_EDITOR } from "./walk/node.js";
 
@@ -72,7 +73,9 @@ function noteChange(nodes) {
 const observer = new MutationObserver((records) => {
   noteMutations(records);
   noteChange(new Set(records.map((record) => record.target)));
-  if (isActing && !isPageLoad) watchForTransientMessages(records);
+  if (!isActing || isPageLoad) return;
+  watchForTransientMessages(records);
+  noteAddedWork(records);
 });
 
 /** @param {Event} event */
@@ -172,7 +175,8 @@ export function hasChangedRecently() {
 export function beginAction() {
   earlierAnimations = new WeakSet(allAnimations());
   invalidFields.clear();
-  noteInput(true);
+  setHadInput(true);
+  forgetFrameWork();
   forgetTransientMessages();
   isPageLoad = false;
   isActing = true;
@@ -183,7 +187,7 @@ export function beginAction() {
 
 export function endAction() {
   isActing = false;
-  noteInput(false);
+  setHadInput(false);
   changedNodes.clear();
   askHooks("end");
 }
@@ -205,18 +209,6 @@ function drawsOwnCaret() {
   return Boolean(node && node.standIn !== node.element && (node.flags & ENTRY_EDITOR || node.subrole === "terminal"));
 }
 
-/** Whether the page may have an observer to call. It learns of a new layout only with a frame. */
-function awaitsLayout() {
-  if (askHooks("ignoresLayout")) return false;
-  if (changedNodes.size || askHooks("hasNewObservation")) return true;
-  // A field can grow with its text or with the focus, and that is no mutation.
-  const focused = focusedElement();
-  const was = focused && currentNodes.get(reportedId(focused) ?? -1)?.edges;
-  if (!was) return false;
-  const { width, height } = focused.getBoundingClientRect();
-  return Math.abs(was.right - was.left - width) >= 1 || Math.abs(was.bottom - was.top - height) >= 1;
-}
-
 /**
  * Waits until the action's timers, animations and changes have ended.
  * @param {number} cap
@@ -230,8 +222,8 @@ export async function settle(cap, longestTimer, maySkipFrame) {
   const unexplainedLimit = isPageLoad ? 150 : 1000;
   let explainedUntil = start;
   let quietFrames = 0;
-  let skipsFrame = maySkipFrame && canRunScripts && !isPageLoad && !awaitsLayout();
-  for (; ; skipsFrame = false) {
+  const hasChanged = changedNodes.size > 0;
+  for (let skipsFrame = maySkipFrame && canRunScripts && !isPageLoad; ; skipsFrame = false) {
     changedNodes.clear();
     await (skipsFrame ? nextTask() : nextFrame());
     if (!canRunScripts) return true;
@@ -242,8 +234,9 @@ export async function settle(cap, longestTimer, maySkipFrame) {
     const quietFor = Math.min(time - lastActionChange, quietFrames * FRAME_MS);
     if (askHooks("busy", longest, quietFor) || isAnimating(cap - (time - start))) {
       explainedUntil = time;
-    } else if (!changedNodes.size) {
+    } else if (!changedNodes.size && !(skipsFrame && awaitsFrame(hasChanged))) {
       if (lastChange <= lastActionChange) lastSettled = time;
+      if (!skipsFrame) forgetFrameWork();
       return true;
     } else if (time - explainedUntil > unexplainedLimit) {
       for (const node of changedNodes) idleChanges.set(node, { count: NOISY_AFTER, at: time });

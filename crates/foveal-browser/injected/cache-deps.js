@@ -43,7 +43,7 @@ export function noteElementChange(how, element) {
 }
 
 /** @param {boolean} hadInput */
-export function noteInput(hadInput) {
+export function setHadInput(hadInput) {
   changes.hadInput = hadInput;
 }
 

@@ -52,7 +52,7 @@ export function askHooks(type, ...args) {
 
 /**
  * Asks the hooks whether the page has no listener for a kind of input to an element. In doubt, the answer is no.
- * @param {"ignoresKeys" | "ignoresClicks" | "ignoresEdits" | "ignoresBlur"} question
+ * @param {"ignoresKeys" | "ignoresClicks" | "ignoresEdits" | "ignoresBlur" | "ignoresScrolling" | "ignoresWheel"} question
  * @param {Element} element
  */
 export function askHooksAbout(question, element) {

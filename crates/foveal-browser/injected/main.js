@@ -35,13 +35,22 @@ import {
   takeDownloadCount,
 } from "./activity.js";
 import { takeTransientMessages } from "./transient-messages.js";
-import { addClosedRoot } from "./flat-tree.js";
+import { addClosedRoot, focusedElement } from "./flat-tree.js";
 import { hasKnownChanges, hasOnlyChangedText, noteElementChange } from "./cache-deps.js";
-import { currentNodes, elementFor, idOf, idCount, lastMatches, nodeFor, matchedElements } from "./registry.js";
+import {
+  currentNodes,
+  elementFor,
+  idOf,
+  idCount,
+  lastMatches,
+  nodeFor,
+  matchedElements,
+  reportedId,
+} from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
 import { inspectElement } from "./inspect.js";
-import { setScrollOffset } from "./act/scrolling.js";
+import { noticesScrolling, scrollWithoutWheel, setScrollOffset } from "./act/scrolling.js";
 import { editStorage, fillSessionStorage, storage } from "./storage.js";
 import { hostCandidates } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
@@ -67,7 +76,7 @@ function query(selector) {
       matchedElements.add(element);
       lastMatches.set(idOf(element), element);
     }
-    return { ids: [...lastMatches.keys()], idCount };
+    return { ids: [...lastMatches.keys()], idCount, hasChanged: hasKnownChanges() };
   } catch {
     return null;
   }
@@ -105,10 +114,22 @@ async function shownPdf() {
   return `${reader.result}`.split(",")[1] ?? "";
 }
 
-/** A settle may skip its frame. If the next read then had to lay the page out, that would count as a change after it. */
-function hasChangedWhenLaidOut() {
-  document.documentElement?.getBoundingClientRect();
-  return hasKnownChanges();
+/**
+ * Settles, and also answers what Rust would ask next, since each call takes half a millisecond.
+ * @param {Parameters<typeof settle>} args
+ */
+async function settleAndReport(...args) {
+  const isSettled = await settle(...args);
+  const focused = focusedElement();
+  const id = focused instanceof HTMLInputElement ? reportedId(focused) : null;
+  return {
+    isSettled,
+    downloads: takeDownloadCount(),
+    messages: takeTransientMessages(),
+    validReadNumber: validReadNumber(),
+    hasOnlyChangedText: hasOnlyChangedText() && !movingAnimations().length,
+    focusedValue: id !== null && currentNodes.has(id) ? [id, fieldValue(id)] : null,
+  };
 }
 
 /** @param {string} timeZone */
@@ -165,13 +186,9 @@ const calls = {
   selectableText,
   selectedText,
   setScrollOffset,
-  settle: async (...args) => [
-    await settle(args[0], args[1], args[2]),
-    takeDownloadCount(),
-    takeTransientMessages(),
-    hasChangedWhenLaidOut(),
-    hasOnlyChangedText() && !movingAnimations().length,
-  ],
+  scrollWithoutWheel,
+  noticesScrolling,
+  settle: settleAndReport,
   shownHtml,
   shownPdf,
   slideBeside,

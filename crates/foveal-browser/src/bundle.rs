@@ -11,6 +11,7 @@ const MODULES: &[&str] = &[
     include_str!("../injected/hooks-channel.js"),
     include_str!("../injected/registry.js"),
     include_str!("../injected/transient-messages.js"),
+    include_str!("../injected/next-frame.js"),
     include_str!("../injected/activity.js"),
     include_str!("../injected/walk/node.js"),
     include_str!("../injected/walk/clip.js"),
@@ -70,6 +71,7 @@ const HOOK_MODULES: &[&str] = &[
     include_str!("../injected/page/scroll-watchers.js"),
     include_str!("../injected/page/style-edits.js"),
     include_str!("../injected/page/listeners.js"),
+    include_str!("../injected/page/frame-work.js"),
     include_str!("../injected/page/hooks.js"),
 ];
 

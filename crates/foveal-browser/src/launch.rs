@@ -33,9 +33,11 @@ const ARGUMENTS: [&str; 17] = [
     "--use-mock-keychain",
 ];
 
-const DISABLED_FEATURES: [&str; 12] = [
+const DISABLED_FEATURES: [&str; 13] = [
     // It drops input for a moment after a navigation.
     "PaintHolding",
+    // After a click or a key, it holds a page's timers back until the next frame.
+    "DeferRendererTasksAfterInput",
     // A page that comes back from it would bring back elements whose ids are already stale.
     "BackForwardCache",
     // On macOS, each browser that is killed would leave a copy of its whole application behind.

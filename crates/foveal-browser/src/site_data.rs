@@ -39,6 +39,9 @@ impl Browser {
             Result::<_>::Ok(Vec::from_iter(connection.cookies().await?.into_iter().filter(is_in_reach)))
         };
         let before = current().await?;
+        if !args.edits.clear && args.edits.delete.is_empty() && args.edits.pairs().next().is_none() {
+            return Ok(before.into_iter().map(view_of).collect());
+        }
         if let Some(name) = args.edits.delete.iter().find(|name| before.iter().all(|it| it.name != **name)) {
             return Err(missing("cookie", name, "cookies"));
         }

@@ -231,7 +231,7 @@ impl Fields for Browser {
     async fn value(&self, id: ElementId) -> Result<String> {
         match self.dialog_with_field(id) {
             Some(dialog) => Ok(dialog.prompt_text),
-            None => self.on_page(self.tab()?.call_on(id, "fieldValue", json!([]))).await,
+            None => self.on_page(self.tab()?.field_value(id)).await,
         }
     }
 
@@ -419,6 +419,15 @@ impl Dom for Browser {
 
     async fn scroll_to(&self, id: ElementId, offset: Point) -> Result<()> {
         self.on_page(self.tab()?.call_on(id, "setScrollOffset", json!([offset]))).await
+    }
+
+    async fn scroll_without_wheel(&self, id: ElementId, at: Point, by: Point) -> Result<bool> {
+        self.on_page(self.tab()?.call_on(id, "scrollWithoutWheel", json!([at, by]))).await
+    }
+
+    async fn notices_scrolling(&self, id: ElementId) -> bool {
+        let asked = async { self.tab()?.call_on(id, "noticesScrolling", json!([])).await };
+        self.on_page(asked).await.unwrap_or(true)
     }
 
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {

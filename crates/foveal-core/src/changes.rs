@@ -56,11 +56,13 @@ pub struct DiffContext {
 
 /// Everything that a reply shows of an element, except its id, position and focus.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [bool; 6]);
+pub(crate) struct Appearance<'a>(Role, [Option<&'a str>; 3], Option<&'a str>, [Option<bool>; 2], [bool; 6]);
 
 pub(crate) fn appearance(element: &Element) -> Appearance<'_> {
     let state = element.state;
-    let texts = [&element.text, &element.label, element.name()];
+    // Most are empty, and comparing two empty strings can be slow, since they point at no memory.
+    let texts =
+        [&element.text, &element.label, element.name()].map(|it| Some(it).filter(|it| !it.is_empty()));
     let marks = [state.selected, state.expanded];
     let flags = [state.mixed, state.disabled, state.readonly, state.required, state.invalid, state.struck];
     Appearance(element.role, texts, element.value.as_deref(), marks, flags)

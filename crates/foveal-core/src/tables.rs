@@ -66,7 +66,12 @@ pub fn rows_of(tree: &Tree, table: usize) -> (Row, Vec<Row>) {
             is_beside
         });
     }
-    (Row::of(tree, &headings), rows)
+    let mut heading_row = Row::of(tree, &headings);
+    // A box that ticks all rows heads its column by its name.
+    for (cell, &at) in heading_row.cells.iter_mut().zip(&headings).filter(|(it, _)| it.role.is_checkable()) {
+        cell.text = tree[at].name().to_owned();
+    }
+    (heading_row, rows)
 }
 
 fn cells_of(tree: &Tree, table: usize) -> (Vec<usize>, Vec<Vec<usize>>) {
@@ -89,7 +94,7 @@ fn cells_of(tree: &Tree, table: usize) -> (Vec<usize>, Vec<Vec<usize>>) {
     rows.extend(single.into_iter().map(|cell| vec![cell]));
     let is_a_heading = |row: &Vec<usize>| {
         let count = row.iter().filter(|&&at| tree[at].subrole == "header").count();
-        count * 2 > row.len()
+        count * 2 > row.len() || tree[row[0]].parent.is_some_and(|at| tree[at].subrole == "headings")
     };
     let top =
         rows.first().filter(|it| headings.is_empty() && is_a_heading(it)).map(|row| tree[row[0]].bounds.y);

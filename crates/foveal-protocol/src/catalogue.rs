@@ -1,6 +1,7 @@
 //! The commands and their keys as data, read off their definitions. Steps, tool schemas and help come from it.
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::Duration;
@@ -76,7 +77,9 @@ pub struct Spec {
     pub keys: Vec<Key>,
 }
 
-static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Invocation::command()));
+static WHOLE_GRAMMAR: LazyLock<clap::Command> = LazyLock::new(Invocation::command);
+/// The grammar of each command that a step has named.
+static GRAMMARS: Mutex<BTreeMap<String, clap::Command>> = Mutex::new(BTreeMap::new());
 /// Each command's definition, and its spec once that is asked for. They are made without `Invocation`, or clap would add its
 /// shared flags to each.
 static DEFINITIONS: LazyLock<Vec<(clap::Command, OnceLock<Spec>)>> = LazyLock::new(|| {
@@ -87,7 +90,20 @@ pub static COMMANDS: LazyLock<Vec<&Spec>> =
     LazyLock::new(|| DEFINITIONS.iter().filter_map(|(it, _)| Spec::named(it.get_name())).collect());
 /// The keys that every command takes.
 pub static SHARED_KEYS: LazyLock<Vec<Key>> =
-    LazyLock::new(|| Invocation::command().get_arguments().map(Key::of).collect());
+    LazyLock::new(|| WHOLE_GRAMMAR.get_arguments().map(Key::of).collect());
+
+/// Returns a grammar with the shared flags and at most the one command. clap copies those flags into each command
+/// before it parses, which with all of them takes most of a millisecond.
+pub fn with_one_command(whole: &clap::Command, name: &str) -> clap::Command {
+    clap::Command::new("foveal")
+        .no_binary_name(whole.is_no_binary_name_set())
+        .disable_help_flag(true)
+        .disable_help_subcommand(true)
+        .subcommand_required(true)
+        .args(whole.get_arguments())
+        .groups(whole.get_groups().cloned())
+        .subcommands(whole.find_subcommand(name).cloned())
+}
 
 impl Key {
     fn of(arg: &Arg) -> Self {
@@ -185,8 +201,13 @@ impl Invocation {
         limited
     }
 
+    /// The first word is the command's name.
     pub(crate) fn from_words(words: Vec<String>) -> Result<Self, clap::Error> {
-        Self::from_arg_matches_mut(&mut lock(&GRAMMAR).try_get_matches_from_mut(words)?)
+        let mut grammars = lock(&GRAMMARS);
+        let grammar = grammars
+            .entry(words[0].clone())
+            .or_insert_with_key(|name| with_one_command(&WHOLE_GRAMMAR, name));
+        Self::from_arg_matches_mut(&mut grammar.try_get_matches_from_mut(words)?)
     }
 }
 

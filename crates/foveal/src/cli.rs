@@ -10,7 +10,7 @@ use foveal_client::Settings;
 use foveal_core::error::Error;
 use foveal_core::render::Format;
 use foveal_core::text::one_line;
-use foveal_protocol::catalogue::{COMMANDS, Spec, seconds};
+use foveal_protocol::catalogue::{COMMANDS, Spec, seconds, with_one_command};
 use foveal_protocol::command::{Command, DesktopArgs, ReplyArgs};
 
 use crate::applet::Applet;
@@ -179,7 +179,10 @@ Give the agent the base URL that is printed. It keeps its own key.")]
 
 impl Cli {
     pub fn read() -> Result<Self, clap::Error> {
-        let mut matches = Self::command().try_get_matches().or_else(|error| match error.kind() {
+        let (whole, first_word) = (Self::command(), std::env::args_os().nth(1).unwrap_or_default());
+        // Help and errors come from the whole grammar.
+        let quick = with_one_command(&whole, &first_word.to_string_lossy()).try_get_matches();
+        let mut matches = quick.or_else(|_| whole.try_get_matches()).or_else(|error| match error.kind() {
             ErrorKind::DisplayHelp if asks_about_a_command() => without_shared_flags().try_get_matches(),
             _ => Err(error),
         })?;

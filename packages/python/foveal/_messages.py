@@ -2,30 +2,10 @@
 
 import json
 import os
-import weakref
-from typing import IO, Any
+from typing import Any
 
 from ._binary import find_binary
 from ._error import FovealError, own_error
-
-_pipes: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
-
-
-def keep_from_forks(*pipes: IO[bytes]) -> None:
-    """A forked process that held the pipes would take replies, and keep the session open after this one has ended."""
-    _pipes.update(pipes)
-
-
-def _release_pipes() -> None:
-    # Closing them could wait for a lock that another thread held at the fork.
-    with open(os.devnull, "r+b") as nothing:
-        for pipe in _pipes:
-            if not pipe.closed:
-                os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_release_pipes)
 
 
 def command_line(session: str | None) -> list[str]:

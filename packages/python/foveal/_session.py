@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any, cast
 
-from . import _messages
+from . import _forks, _messages
 from ._commands import Commands
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class _Connection:
         except OSError as error:
             raise _messages.could_not_start(error) from error
         self._calls, self._answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
-        _messages.keep_from_forks(self._calls, self._answers)
+        _forks.keep_from_forks(self._calls, self._answers)
         self.owner = os.getpid()
         self._numbers = itertools.count(1)
         self.end = weakref.finalize(self, _end_process, process, self.owner)

@@ -13,7 +13,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, cast
 
-from . import _messages
+from . import _forks, _messages
 from ._commands import AsyncCommands
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class _Connection:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
         self._calls = cast(asyncio.StreamWriter, process.stdin)
-        _messages.keep_from_forks(self._calls.get_extra_info("pipe"))
+        _forks.keep_from_forks(self._calls.get_extra_info("pipe"))
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._reading = asyncio.create_task(self._read_answers(cast(asyncio.StreamReader, process.stdout)))

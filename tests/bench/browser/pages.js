@@ -83,7 +83,7 @@ const live = (html) => `${html}<script>
 const withTools = (html, options) =>
   html.replace(LISTENER, "").replace(
     /<header>|<main id=rows>/,
-    `<div id=tools><button id=count>Count</button> <button id=tip>Tip</button> <input id=note aria-label=Note>
+    `<style>body { padding-bottom: 400px }</style><div id=tools><button id=count>Count</button> <button id=tip>Tip</button> <input id=note aria-label=Note>
       <input id=keyed aria-label=Keyed> <label><input id=agree type=checkbox> Agree</label>
       <select id=size aria-label=Size>${many(options, (at) => `<option>Size ${at}`)}</select>
       <input id=file type=file aria-label=Attachment> <a id=report download=report.txt href="/bytes?2000">Report</a>
@@ -94,7 +94,7 @@ const withTools = (html, options) =>
       count.onclick = () => tell("a click");
       tip.onmousemove = () => tell("the pointer");
       tip.onmouseleave = () => tell("it leave");
-      keyed.onkeydown = ({ key }) => void (key === "F2" && tell("F2"));
+      keyed.onkeydown = ({ key }) => void (key === "F4" && tell("F4"));
       note.oninput = keyed.oninput = size.onchange = ({ target }) => tell(target.value);
       format.onclick = () => (styles.hidden = false);
       bold.onclick = () => ((styles.hidden = true), tell("Bold"));
@@ -125,4 +125,24 @@ export const PAGES = {
   liveInbox: { html: live(withTools(inbox(200), 2)) },
   liveControls: { html: live(withTools(CONTROLS, 2)) },
   controls: { html: CONTROLS, middle: "Save 500" },
+};
+
+/** The controls that `withTools` adds, as a place for jobs. */
+export const TOOLS_OF_A_PAGE = {
+  tells: true,
+  button: { name: "Count", selector: "#count" },
+  tip: { name: "Tip", selector: "#tip" },
+  field: { name: "Note", selector: "#note" },
+  keyedField: { selector: "#keyed" },
+  box: { name: "Agree", selector: "#agree" },
+  list: { name: "Size", selector: "#size", option: "Size 17" },
+  file: { name: "Attachment", selector: "#file" },
+  link: { name: "Report", selector: "#report" },
+  drag: [
+    { name: "Card", selector: "#card" },
+    { name: "Bin", selector: "#bin" },
+  ],
+  menu: { path: "Format > Bold", selectors: ["#format", "#bold"] },
+  scroller: "html",
+  cell: "part 19",
 };

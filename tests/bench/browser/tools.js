@@ -1,8 +1,12 @@
 // foveal and its peers behind one interface, each at its fastest fair settings.
-import { execFile, spawnSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFile, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { eventually } from "../../eventually.js";
 import { connect } from "../mcp.js";
 
 const HANG_MS = 60_000;
@@ -80,6 +84,18 @@ export function commandLine(program, input = "") {
     });
 }
 
+/** Runs `ask`, and answers it as soon as it has printed its dashboard's address. */
+export async function askAndAnswer() {
+  const asking = spawn(resolve(FOVEAL), ["ask", "Please log in"], { ...OPTIONS, timeout: HANG_MS });
+  const ended = once(asking, "exit");
+  const [line] = await once(createInterface(asking.stderr), "line");
+  const { origin, searchParams } = new URL(line.match(/http\S+/)[0]);
+  const headers = { authorization: `Bearer ${searchParams.get("token")}`, "content-type": "application/json" };
+  const answer = async () => (await fetch(`${origin}/answer`, { method: "POST", headers, body: "{}" })).ok;
+  await eventually("the question was answered", answer, 1);
+  assert.deepEqual(await ended, [0, null]);
+}
+
 /** @param {string[]} command */
 export function mcpServer(command) {
   /** @type {Awaited<ReturnType<connect>> | undefined} */
@@ -152,7 +168,7 @@ function playwright() {
     join(PEERS, ".bin/playwright-mcp"),
     ...["--headless", "--isolated", "--executable-path", FOVEAL_BROWSER, "--viewport-size", "1440x900"],
     ...["--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none", "--no-webmcp"],
-    ...["--caps", "pdf,storage,network,vision"],
+    ...["--caps", "pdf,storage,network,vision,devtools"],
     ...(isRoot ? ["--no-sandbox"] : []),
   ]);
   return {

@@ -1,8 +1,17 @@
-// Scrolls to a box that is only a part of an element, and out from under the bars that stick to a scroller's edges.
+// Scrolls with no input: to a part of an element, out from under the bars that stick to a scroller's edges, or by a distance.
 
 import { elementAt, flatClosest, flatContains, flatParent } from "../flat-tree.js";
+import { askHooks, askHooksAbout } from "../hooks-channel.js";
 import { nodeFor } from "../registry.js";
-import { edgesOf, meets, overlap, pageScroller, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import {
+  edgesOf,
+  meets,
+  overlap,
+  pageScroller,
+  scrollStateOf,
+  viewportEdges,
+  viewportOverflowSource,
+} from "../walk/clip.js";
 
 /** @import { Edges } from "../walk/node.js" */
 
@@ -85,4 +94,30 @@ export function scrollClear(element, measure) {
 export function setScrollOffset(id, [x, y]) {
   const { element } = nodeFor(id);
   (element === document.documentElement ? pageScroller() : element).scrollTo({ left: x, top: y, behavior: "instant" });
+}
+
+/**
+ * Does what a turn of the wheel at a point would, unless the page listens to the wheel or has a say in where it ends.
+ * @param {number} id
+ * @param {[number, number]} at
+ * @param {[number, number]} by
+ */
+export function scrollWithoutWheel(id, [x, y], [left, top]) {
+  const { element } = nodeFor(id);
+  const isPage = element === document.documentElement;
+  const { overflowX, overflowY } = getComputedStyle(isPage ? viewportOverflowSource() : element);
+  const isFree =
+    !/hidden|clip/.test(top ? overflowY : overflowX) && getComputedStyle(element).scrollSnapType === "none";
+  const hit = window === window.top ? elementAt(x, y) : null;
+  if (!isFree || !hit || hit.matches("embed, object") || !askHooksAbout("ignoresWheel", hit)) return false;
+  (isPage ? pageScroller() : element).scrollBy({ left, top, behavior: "instant" });
+  return true;
+}
+
+/**
+ * Whether the element's document may learn of a scroll, and so draw more.
+ * @param {number} id
+ */
+export function noticesScrolling(id) {
+  return askHooks("watchesScrolling") || !askHooksAbout("ignoresScrolling", nodeFor(id).element);
 }

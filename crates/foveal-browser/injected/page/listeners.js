@@ -1,6 +1,6 @@
-// Knows which input the page listens to, and whether it watches its own layout.
+// Knows which input the page listens to.
 
-import { addEventListener, apply, channel, intercept, onMessage } from "./intercept.js";
+import { addEventListener, apply, channel, intercept } from "./intercept.js";
 
 /** The events of each question that the isolated world asks about an element. */
 const ASKED_EVENTS = {
@@ -18,16 +18,15 @@ const ASKED_EVENTS = {
   ],
   ignoresEdits: ["beforeinput", "input", "textInput"],
   ignoresBlur: ["blur", "focusout", "change"],
+  ignoresScrolling: ["scroll", "scrollend"],
+  ignoresWheel: ["wheel", "mousewheel"],
 };
 const NOTED_EVENTS = new Set(Object.values(ASKED_EVENTS).flat());
 
 /** In a tab that was taken over, listeners are older than these hooks. */
-const knowsAllListeners = !document.documentElement;
+export const knowsAllListeners = !document.documentElement;
 /** @type {WeakMap<EventTarget, Set<string>>} */
 const listenedEvents = new WeakMap();
-let watchesLayout = false;
-/** An observer is called once for each new element, in the next frame. */
-let hasNewObservation = false;
 
 intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
   const outcome = apply(native, self, args);
@@ -35,12 +34,6 @@ intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
   if (NOTED_EVENTS.has(args[0])) listenedEvents.set(target, (listenedEvents.get(target) ?? new Set()).add(args[0]));
   return outcome;
 });
-
-for (const { prototype } of [ResizeObserver, IntersectionObserver])
-  intercept(prototype, "observe", (native, self, args) => {
-    watchesLayout = hasNewObservation = true;
-    return apply(native, self, args);
-  });
 
 for (const [question, types] of Object.entries(ASKED_EVENTS)) {
   /** @param {any} target */
@@ -62,7 +55,3 @@ for (const [question, types] of Object.entries(ASKED_EVENTS)) {
     },
   ]);
 }
-
-onMessage("begin", () => void (hasNewObservation = false));
-onMessage("hasNewObservation", () => hasNewObservation);
-onMessage("ignoresLayout", () => knowsAllListeners && !watchesLayout);

@@ -1,6 +1,8 @@
 // Knows whether the page draws anything only once it is scrolled to, and can keep that drawn for a picture.
 
 import { apply, intercept, onMessage } from "./intercept.js";
+import { knowsAllListeners } from "./listeners.js";
+import { requestedFrames } from "./tasks.js";
 
 let watchesScrolling = false;
 /**
@@ -10,7 +12,7 @@ let watchesScrolling = false;
 let heldBack = null;
 
 intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
-  watchesScrolling ||= args[0] === "scroll";
+  watchesScrolling ||= args[0] === "scroll" || args[0] === "scrollend";
   return apply(native, self, args);
 });
 
@@ -34,7 +36,10 @@ window.IntersectionObserver = new Proxy(IntersectionObserver, {
   },
 });
 
-onMessage("watchesScrolling", () => watchesScrolling || Boolean(window.onscroll ?? document.onscroll));
+const hasHandler = () => [window, document].some((it) => it.onscroll ?? it.onscrollend);
+
+// A loop of frames can look at the offset with no listener.
+onMessage("watchesScrolling", () => watchesScrolling || hasHandler() || requestedFrames.size > 0 || !knowsAllListeners);
 onMessage("holdExits", () => void (heldBack ??= new Map()));
 onMessage("releaseExits", () => {
   const held = heldBack ?? [];

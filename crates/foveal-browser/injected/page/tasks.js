@@ -29,6 +29,8 @@ export let acting = true;
 let running = null;
 /** The current action's tasks, by timer id; frame ids are negated. @type {Map<number, Task>} */
 const pending = new Map();
+/** The ids of the callbacks that wait for a frame, whoever has asked for them. @type {Set<number>} */
+export const requestedFrames = new Set();
 /** @type {Map<string, { runs: number, at: number }>} */
 const backgroundRuns = new Map();
 /** @type {Map<string, number>} */
@@ -107,15 +109,18 @@ function trackTasks(start, cancel, sign) {
      */
     function tracked(...given) {
       if (start !== "setInterval") pending.delete(sign * id);
+      if (sign < 0) requestedFrames.delete(id);
       return run(task, () => apply(callback, this, given));
     }
     const id = /** @type {number} */ (apply(native, self, [tracked, wait, ...rest]));
+    if (sign < 0) requestedFrames.add(id);
     const isPageClock = action === 1 && start === "setInterval";
     if (task.action && !isPageClock) pending.set(sign * id, task);
     return id;
   });
   intercept(window, cancel, (native, self, args) => {
     pending.delete(sign * args[0]);
+    if (sign < 0) requestedFrames.delete(args[0]);
     return apply(native, self, args);
   });
 }
@@ -154,6 +159,14 @@ intercept(XMLHttpRequest.prototype, "send", (native, self, args) => {
   apply(native, self, args);
   if (isCausedByInput() && self.readyState === XMLHttpRequest.OPENED)
     apply(addEventListener, self, ["loadend", awaitAnswer(), { once: true }]);
+});
+
+// The page changes only once the browser has taken a picture of its old state.
+intercept(Document.prototype, "startViewTransition", (native, self, args) => {
+  const transition = apply(native, self, args);
+  const done = acting && awaitAnswer();
+  if (done) transition.ready.then(done, done);
+  return transition;
 });
 
 /**

@@ -298,6 +298,7 @@ export class Builder {
       node.flags |= ariaStates(element);
       if (element.ariaExpanded !== null) node.flags |= PRESSABLE;
     }
+    if (role === "row" && holdsOnlyHeadings(element)) node.subrole = "headings";
     if (role === "web" || role === "img") {
       node.label ||= tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "");
       const isNamed = node.label !== "" && element.ariaHidden !== "true";
@@ -508,4 +509,18 @@ export function svgTitle(element) {
 /** @param {CSSStyleDeclaration} style */
 function isPainted(style) {
   return style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.boxShadow !== "none" || style.backgroundImage !== "none";
+}
+
+/**
+ * Whether a row's cells are all headings or empty. A heading that holds a link or a button has no node of its own.
+ * @param {Element} row
+ */
+function holdsOnlyHeadings(row) {
+  const isHeading = (/** @type {Element} */ cell) => cell.matches("th:not([scope=row]), [role=columnheader]");
+  let count = 0;
+  for (let cell = row.firstElementChild; cell; cell = cell.nextElementSibling) {
+    if (isHeading(cell)) count++;
+    else if (cell.textContent?.trim()) return false;
+  }
+  return count > 1;
 }

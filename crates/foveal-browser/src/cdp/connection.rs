@@ -125,6 +125,11 @@ impl Connection {
         response
     }
 
+    /// Returns how many calls have been sent.
+    pub fn call_count(&self) -> u64 {
+        lock(&self.state).next_id
+    }
+
     /// The listener runs as each event is read, so it has run before any later answer is seen.
     pub(super) fn listen(&self, session: &str, listener: impl Fn(&Event) + Send + Sync + 'static) {
         lock(&self.state).listeners.insert(session.to_owned(), Arc::new(listener));

@@ -11,6 +11,7 @@ pub mod network;
 pub mod permissions;
 mod printing;
 mod read;
+mod recent;
 mod rows;
 pub mod tab;
 pub mod tabs;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::surface::{Gesture, HistoryNavigation, SettleTimeouts};
 use foveal_core::text::shortened;
@@ -11,8 +12,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::recent::Recent;
 use super::tab::Tab;
-use super::world::{CallError, World};
+use super::world::{CallError, LocalId, World};
 
 /// A frozen frame must not hold up an action on the page around it.
 const LONGEST_FRAME_SETTLE: Duration = Duration::from_millis(300);
@@ -63,10 +65,18 @@ fn still_loading() -> Error {
         .hint("it goes on loading: `wait` for what you need, or pass a longer --timeout")
 }
 
-/// A document's result of `settle`: whether it settled, its download count, its transient messages, whether
-/// it has changed since its last read, and whether that is only in the text of fields.
+/// A document's result of `settle`.
 #[derive(Deserialize)]
-struct Settled(bool, usize, Vec<String>, bool, bool);
+#[serde(rename_all = "camelCase")]
+pub struct Settled {
+    is_settled: bool,
+    downloads: usize,
+    messages: Vec<String>,
+    /// The number of its last read, if it knows of no change since.
+    pub valid_read_number: Option<u64>,
+    has_only_changed_text: bool,
+    focused_value: Option<(LocalId, String)>,
+}
 
 impl Tab {
     pub async fn navigate(&self, url: &str) -> Result<()> {
@@ -166,6 +176,18 @@ impl Tab {
         }
     }
 
+    /// Returns a field's value, which a settle may just have told.
+    pub async fn field_value(&self, id: ElementId) -> Result<String> {
+        let told = |(world, settled): &(Arc<World>, Settled)| {
+            settled.focused_value.clone().filter(|(local, _)| world.global(*local) == Some(id))
+        };
+        let told = self.state().after_settle.as_ref().and_then(|it| told(it.get(&self.connection)?));
+        match told {
+            Some((_, value)) => Ok(value),
+            None => self.call_on(id, "fieldValue", json!([])).await,
+        }
+    }
+
     /// Waits for the action's requests, until `cap` at most, and returns the count of their events.
     async fn requests_done(&self, cap: Instant) -> Result<u64> {
         loop {
@@ -183,29 +205,29 @@ impl Tab {
 
     async fn settle_pages(&self, cap: Instant, timeouts: SettleTimeouts) -> Result<bool> {
         let left = cap.saturating_duration_since(Instant::now());
-        let args = json!([
-            left.as_millis() as u64,
-            timeouts.longest_timer.as_millis() as u64,
-            timeouts.may_skip_frame
-        ]);
         let frames = self.frames_in_view();
+        // Work can pass between documents unseen, and a tap is handled after its touches.
+        let may_skip_frame = timeouts.may_skip_frame && frames.is_empty() && !self.has_touch();
+        let args =
+            json!([left.as_millis() as u64, timeouts.longest_timer.as_millis() as u64, may_skip_frame]);
         let in_frames = frames
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
         let in_main = async {
             let world = self.main_world().await?;
-            let Settled(is_settled, downloads, messages, has_changed, has_only_changed_text) =
-                self.call(&world, "settle", args.clone()).await?;
-            let mut state = self.state();
-            state.downloads_asked_for += downloads;
-            state.has_changed = has_changed;
-            state.only_text_changed_in = (has_only_changed_text && frames.is_empty()).then_some(world.serial);
-            state.transient_messages.extend(messages);
+            let mut settled: Settled = self.call(&world, "settle", args.clone()).await?;
+            let (is_settled, mut state) = (settled.is_settled, self.state());
+            state.downloads_asked_for += settled.downloads;
+            state.only_text_changed_in =
+                (settled.has_only_changed_text && frames.is_empty()).then_some(world.serial);
+            state.transient_messages.append(&mut settled.messages);
+            state.confirmed = None;
+            state.after_settle = Some(Recent::new((world, settled), &self.connection));
             Ok(is_settled)
         };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
         let mut frames_are_settled = true;
-        for Settled(is_settled, _, messages, ..) in frames.into_iter().flatten().flatten() {
+        for Settled { is_settled, messages, .. } in frames.into_iter().flatten().flatten() {
             frames_are_settled &= is_settled;
             self.state().transient_messages.extend(messages);
         }

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Error, Result};
@@ -22,8 +22,9 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use tracing::debug;
 
+use super::recent::Recent;
 use super::rows::{Placement, Row, Stretch, all_rows};
-use super::tab::Tab;
+use super::tab::{Tab, TabState};
 use super::world::{CallError, LocalId, World};
 
 /// A frame that takes longer to validate the cache is read again, under a read's longer timeout.
@@ -129,6 +130,7 @@ impl Tab {
         (state.frames, state.last_tree) = (builder.frames, tree.clone());
         // A frame that did not answer may do so next time.
         state.counts_at_last_read = counts.filter(|_| !builder.has_missing_frame);
+        state.confirmed = None;
         Ok(tree)
     }
 
@@ -197,13 +199,16 @@ impl Tab {
     }
 
     async fn check_cache(&self) -> SnapshotCache {
+        let began = Instant::now();
         let (tree, frames, counts_then) = {
-            let mut state = self.state();
-            if std::mem::take(&mut state.has_changed) {
-                state.counts_at_last_read = None;
-            }
+            let state = self.state();
             let is_the_same_page =
                 state.frames.first().is_some_and(|was| Some(was.world.serial) == self.page_serial(&state));
+            if is_the_same_page
+                && state.confirmed.as_ref().is_some_and(|it| it.get(&self.connection).is_some())
+            {
+                return SnapshotCache::Hit(state.last_tree.clone());
+            }
             let frames = if is_the_same_page { state.frames.clone() } else { Vec::new() };
             (state.last_tree.clone(), frames, state.counts_at_last_read.clone())
         };
@@ -214,21 +219,39 @@ impl Tab {
         sessions.dedup();
 
         let asked = frames.iter().filter(|_| counts_then.is_some()).map(|frame| self.is_valid(frame));
-        let (answers, counts) = tokio::join!(join_all(asked), self.counts(&sessions));
-        if answers.is_empty() || answers.contains(&false) {
+        let answers = join_all(asked).await;
+        // The counts must follow the frames' answers, which bring style and layout up to date.
+        let counts = self.counts(&sessions).await;
+        let mut state = self.state();
+        if answers.is_empty()
+            || answers.contains(&false)
+            || counts != counts_then
+            || !Arc::ptr_eq(&tree, &state.last_tree)
+        {
             return SnapshotCache::Miss(counts);
         }
-        // The first counts may predate the frames' answers, which bring style and layout up to date.
-        let counts = self.counts(&sessions).await;
-        match counts == counts_then && Arc::ptr_eq(&tree, &self.state().last_tree) {
-            true => SnapshotCache::Hit(tree),
-            false => SnapshotCache::Miss(counts),
-        }
+        self.confirm_cache(&mut state, began);
+        SnapshotCache::Hit(tree)
+    }
+
+    /// Lets the cached tree stand for a moment, unless another client's action has settled since the check began.
+    fn confirm_cache(&self, state: &mut TabState, began: Instant) {
+        let is_latest = state.after_settle.as_ref().is_none_or(|it| it.given_at < began);
+        state.confirmed =
+            (is_latest && state.counts_at_last_read.is_some()).then(|| Recent::new((), &self.connection));
     }
 
     async fn is_valid(&self, frame: &ReadFrame) -> bool {
-        let answer = timeout(VALIDATION_TIMEOUT, self.call(&frame.world, "validReadNumber", json!([]))).await;
-        matches!(answer, Ok(Ok(Some::<u64>(number))) if number == frame.read_number)
+        let told = self.state().after_settle.as_ref().and_then(|it| {
+            let (world, settled) = it.get(&self.connection)?;
+            Arc::ptr_eq(world, &frame.world).then_some(settled.valid_read_number)
+        });
+        let asked = timeout(VALIDATION_TIMEOUT, self.call(&frame.world, "validReadNumber", json!([])));
+        let number = match told {
+            Some(number) => number,
+            None => asked.await.ok().and_then(Result::ok).flatten(),
+        };
+        number == Some(frame.read_number)
     }
 
     async fn counts(&self, sessions: &[&str]) -> Option<RenderCounts> {
@@ -245,11 +268,13 @@ impl Tab {
         struct Found {
             ids: Vec<LocalId>,
             id_count: LocalId,
+            has_changed: bool,
         }
+        let began = Instant::now();
         // A read first, to learn of frames and shadow trees.
         self.read().await?;
         let worlds: Vec<_> = self.state().frames.iter().map(|frame| frame.world.clone()).collect();
-        let mut ids = Vec::new();
+        let (mut ids, mut still_holds) = (Vec::new(), worlds.len() == 1);
         for world in worlds {
             let Ok(found) = self.call::<Option<Found>>(&world, "query", json!([selector])).await else {
                 // The document that has replaced this one may hold matches of its own.
@@ -257,6 +282,7 @@ impl Tab {
                 if !self.state().frames.iter().any(|frame| Arc::ptr_eq(&frame.world, &world)) {
                     return Box::pin(self.query(selector)).await;
                 }
+                still_holds = false;
                 continue;
             };
             let found = found.ok_or_else(|| {
@@ -265,8 +291,12 @@ impl Tab {
                     "write one such as #id, .class or a[href]",
                 )
             })?;
+            still_holds &= !found.has_changed;
             world.allocate_ids(found.id_count, &*self.ids)?;
             ids.extend(found.ids.into_iter().filter_map(|local| world.global(local)));
+        }
+        if still_holds {
+            self.confirm_cache(&mut self.state(), began);
         }
         Ok(ids)
     }

@@ -14,9 +14,10 @@ use foveal_core::tree::Tree;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::navigation::Load;
+use super::navigation::{Load, Settled};
 use super::network::Requests;
 use super::read::{ReadFrame, RenderCounts};
+use super::recent::Recent;
 use super::tabs::Tabs;
 use super::uploads::FileChooser;
 use super::world::{CallError, LocalId, World};
@@ -37,8 +38,10 @@ pub struct TabState {
     /// The cached tree. It is also shown while a native dialog blocks the page.
     pub last_tree: Arc<Tree>,
     pub counts_at_last_read: Option<RenderCounts>,
-    /// The page has told of a change since the last read, so there is no need to ask whether that still holds.
-    pub has_changed: bool,
+    /// The cached tree has just been found to hold still.
+    pub confirmed: Option<Recent<()>>,
+    /// What the main document said at the end of the last settle.
+    pub after_settle: Option<Recent<(Arc<World>, Settled)>>,
     /// The main document, if the last settle found no change in it since its last read but the text of fields.
     pub only_text_changed_in: Option<u64>,
     /// How many elements of the main document the last read took over from the one before.

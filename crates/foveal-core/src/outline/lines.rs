@@ -251,6 +251,7 @@ impl Layout<'_> {
         let mut lines = Vec::from_iter(rows.iter().map(|row| cells_of(row, &columns)));
         let is_heading = |at: usize| self.tree[at].subrole == "header";
         let has_headings = lines[0].iter().filter_map(Item::index).filter(|&at| is_heading(at)).count() > 1
+            || (lines.len() > 1 && rows[0].element.is_some_and(|at| self.tree[at].subrole == "headings"))
             || (lines.len() > 1 && lines[0].iter().filter_map(Item::index).all(is_heading));
         let headings = match has_headings && loose.is_empty() {
             true => lines.remove(0),

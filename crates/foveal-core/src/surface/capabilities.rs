@@ -179,6 +179,12 @@ pub trait Dom: Send + Sync {
     /// Sets how far a box or a document is scrolled, with no input.
     async fn scroll_to(&self, id: ElementId, offset: Point) -> Result<()>;
 
+    /// Scrolls a box as the wheel would at a point, but at once. Returns false, with nothing done, if the page could tell.
+    async fn scroll_without_wheel(&self, id: ElementId, at: Point, by: Point) -> Result<bool>;
+
+    /// Whether the element's document may learn of a scroll, and so draw more. In doubt, it may.
+    async fn notices_scrolling(&self, id: ElementId) -> bool;
+
     /// Returns a canvas's own pixels, if the page allows that.
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>>;
 

@@ -204,6 +204,6 @@ pub struct SettleTimeouts {
     pub load: Duration,
     /// Timers up to this long count as the action's work.
     pub longest_timer: Duration,
-    /// A page that has nothing to do in its next frame need not draw that, as when more input follows.
+    /// A page that has nothing to do in its next frame need not draw that. The input must be of a kind that the page handles at once.
     pub may_skip_frame: bool,
 }

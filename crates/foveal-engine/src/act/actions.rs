@@ -1,6 +1,6 @@
 //! `action`, and the controls that are set by operating them: checkboxes and what expands.
 
-use foveal_core::element::{Element, Role, State};
+use foveal_core::element::{Element, Entry, Role, State};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::Key;
 use foveal_core::surface::{Button, Caret, ElementAction, Gesture};
@@ -20,6 +20,7 @@ pub async fn perform(act: &mut Act<'_>, action: &Action) -> Result<()> {
         reached.index = tree.self_and_ancestors(reached.index).take(3).find(expands).unwrap_or(reached.index);
     }
     let element = reached.element();
+    act.may_skip_frame = element.entry == Entry::None && action.action != ActionName::ShowMenu;
     let offered = element.actions();
     let require = |name: &str| {
         let all = if offered.is_empty() { "press".into() } else { offered.join(", ") };

@@ -13,7 +13,7 @@ use super::actions::{needs_real_input, set_checked};
 use super::documents::{document_around, enter_in_document};
 use super::drawn_fields::{check_on_the_screen, enter_in_drawn_field};
 use super::editors::enter_in_editor;
-use super::page::press_all;
+use super::page::{are_handled_at_once, press_all};
 use super::passwords::{note_entry, note_held};
 use super::pointer::{Reached, Requirements, press_on, reach};
 use super::readback::{Readback, compare, is_inserted, is_same};
@@ -30,7 +30,7 @@ pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
     let text = with_plain_line_ends(&typing.text);
     let mut chords = typing.chords()?;
-    act.may_skip_frame = chords.is_empty();
+    act.may_skip_frame = are_handled_at_once(&chords);
     if typing.target().is_given() {
         dismiss_suggestions(act, typing.target()).await?;
         accept_assumed_scene(act, typing.target());

@@ -25,6 +25,7 @@ const RECHECK: Duration = Duration::from_millis(50);
 
 pub async fn menu(act: &mut Act<'_>, menu: &Menu) -> Result<()> {
     let names = menu.names();
+    act.may_skip_frame = true;
     let outcome = follow_path(act, &names, &menu.on).await;
     if outcome.as_ref().is_err_and(|error| error.code != Code::Timeout)
         && act.exec.progress.acted() == Acted::Yes

@@ -1,7 +1,5 @@
 //! Actions with no target: `open`, history, tabs, `press` and `eval`.
 
-use std::sync::Arc;
-
 use foveal_core::changes::LONGEST_URL;
 use foveal_core::error::{Acted, Code, Result};
 use foveal_core::keys::{Chord, Key};
@@ -69,7 +67,21 @@ pub async fn press_keys(act: &mut Act<'_>, press: &Press) -> Result<()> {
     }
     let scene = act.scene().await?;
     act.note_input_target(scene.tree.focused_element());
-    press_all(act, &press.chords()?).await
+    let chords = press.chords()?;
+    act.may_skip_frame = are_handled_at_once(&chords);
+    press_all(act, &chords).await
+}
+
+/// Whether a page has handled these keys once it has taken them. A scroll or a paste comes later.
+pub fn are_handled_at_once(chords: &[Chord]) -> bool {
+    let is_plain = |key: Key| match key {
+        Key::Char(c) => c != ' ',
+        key => matches!(
+            key,
+            Key::Enter | Key::Escape | Key::Tab | Key::Backspace | Key::Delete | Key::Function(_)
+        ),
+    };
+    chords.iter().all(|it| it.modifiers.is_empty() && is_plain(it.key))
 }
 
 pub async fn press_all(act: &mut Act<'_>, chords: &[Chord]) -> Result<()> {
@@ -87,20 +99,13 @@ pub async fn press_all(act: &mut Act<'_>, chords: &[Chord]) -> Result<()> {
 }
 
 pub async fn eval(act: &mut Act<'_>, eval: &Eval) -> Result<()> {
-    act.quiet_if_unchanged = true;
-    let before = act.scene().await?;
+    (act.quiet_if_unchanged, act.may_skip_frame) = (true, true);
+    act.scene().await?;
     let (scripting, progress) = (act.exec.scripting()?, act.exec.progress);
     let result = act.dispatch_input(async {
         progress.wait_for("the script to end");
         scripting.evaluate(&eval.js).await
     });
     act.result.details = EvalDetails { result: Some(result.await?) }.into();
-    // A script that has changed nothing leaves the page nothing to do in a frame.
-    act.may_skip_frame = true;
-    let after = act.settled_scene().await?;
-    match Arc::ptr_eq(&before.tree, &after.tree) || act.settled == Some(false) {
-        true => act.after = Some(StepScene::new(after, false)),
-        false => (act.settled, act.may_skip_frame) = (None, false),
-    }
     Ok(())
 }

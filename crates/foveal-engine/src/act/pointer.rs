@@ -77,6 +77,9 @@ pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
     if let Some(part) = answering_part(&reached).filter(|_| gesture == Gesture::CLICK && act.has_dom()) {
         reached = reach(act, TargetBuf::by_id(part.short_id()).as_target(), Requirements::PRESS).await?;
     }
+    // The browser itself answers a click with other keys or buttons, and one on a list or a picker.
+    act.may_skip_frame =
+        gesture == Gesture::CLICK && !matches!(reached.element().entry, Entry::Listed | Entry::Assigned);
     press_on(act, &reached, &gesture).await?;
     if reached.element().entry == Entry::Listed && reached.element().subrole.is_empty() && act.has_dom() {
         let choices = act.exec.surface.choices(reached.element().id).await.unwrap_or_default();
@@ -123,6 +126,7 @@ pub async fn hover(act: &mut Act<'_>, hover: &Hover) -> Result<()> {
         return gesture_at(act, point, &Gesture::Hover).await;
     }
     let reached = reach(act, hover.target(), Requirements::HOVER).await?;
+    act.may_skip_frame = true;
     press_on(act, &reached, &Gesture::Hover).await
 }
 

@@ -1,4 +1,4 @@
-//! `scroll`: finds the box to scroll, and sends real wheel events to it.
+//! `scroll`: finds the box to scroll, and scrolls it. Whatever listens to the wheel gets real wheel events.
 
 use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::{Code, Error, Result};
@@ -171,8 +171,16 @@ pub async fn turn_wheel(
     while point.is_none() {
         point = aim(act, scene, index, &Intent::Wheel { vertical }).await?;
     }
-    let gesture = Gesture::Wheel { dx: by.x, dy: by.y };
-    act.point(point.unwrap_or_default(), &gesture, None).await?;
+    let point = point.unwrap_or_default();
+    // A turn of the wheel waits for a display frame before the page gets it.
+    let dom = act.exec.surface.dom().filter(|_| at.is_none() && room.is_some_and(|room| room >= 1.0));
+    let has_scrolled = match dom {
+        Some(dom) => act.dispatch_input(dom.scroll_without_wheel(scroller.id, point, by)).await?,
+        None => false,
+    };
+    if !has_scrolled {
+        act.point(point, &Gesture::Wheel { dx: by.x, dy: by.y }, None).await?;
+    }
     let mut offset = None;
     for _ in 0..FRAMES_FOR_A_TURN {
         act.pause().await?;

@@ -17,14 +17,17 @@ use crate::execution::StepScene;
 
 /// Makes the scene with the field's new text the one to report, if a read would only confirm it.
 pub fn assume_scene_after(act: &mut Act<'_>, field: &Element, text: &str) {
+    if !act.exec.options.is_step || act.exec.options.is_recorded {
+        return;
+    }
     let Some(before) = foveal_core::lock(act.exec.observed).last.clone() else { return };
-    let (options, tree) = (act.exec.options, &before.tree);
+    let tree = &before.tree;
     let is_as_typed = act.settled == Some(true) && act.result.verified.or(act.result.reformatted).is_none();
     // A read also learns of passwords.
     let is_plain =
         field.entry == Entry::Line && !tree.elements().iter().any(|it| it.state.secret || it.state.ocr);
     let is_unchanged = act.exec.surface.dom().is_some_and(|dom| dom.has_only_changed_text(tree));
-    if !(options.is_step && !options.is_recorded && is_as_typed && is_plain && is_unchanged) {
+    if !(is_as_typed && is_plain && is_unchanged) {
         return;
     }
     let mut elements = tree.elements().to_vec();

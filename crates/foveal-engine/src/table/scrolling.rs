@@ -108,6 +108,13 @@ pub async fn all_rows(
     else {
         return Ok(shown);
     };
+    // The rows may be in a frame, and what scrolls them in the page around it.
+    if let (Some(down), None) = (down, across)
+        && !dom.notices_scrolling(down.id).await
+        && !dom.notices_scrolling(tree[row].id).await
+    {
+        return Ok(shown);
+    }
 
     exec.progress.wait_for("the session's previous action to end");
     let _turn = exec.engine.turn.lock().await;
@@ -156,11 +163,17 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// A wait for timers follows one for a frame, and needs none of its own.
     async fn read_once_settled(&mut self, longest_timer: Duration) -> Result<()> {
         let cap = LONGEST_TO_DRAW.min(self.exec.progress.left());
         self.exec
             .surface
-            .settle(SettleTimeouts { cap, load: cap, longest_timer, may_skip_frame: false })
+            .settle(SettleTimeouts {
+                cap,
+                load: cap,
+                longest_timer,
+                may_skip_frame: !longest_timer.is_zero(),
+            })
             .await?;
         self.tree = self.exec.scene().await?.tree.clone();
         Ok(())

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::harness::{Outcome, OutsideBrowser, Session, VirtualDisplay, each, eventually};
+use crate::harness::{Outcome, OutsideBrowser, Session, VirtualDisplay, each, eventually, toolkit_check};
 
 #[test]
 fn close_ends_the_browser_and_the_daemon_even_while_a_command_waits() {
@@ -161,7 +161,12 @@ fn with_no_browser_open_and_doctor_say_how_to_get_one() {
     session.ok("open about:blank");
     assert_eq!(
         each(&session.ok("doctor")["checks"], "check"),
-        ["home", "browser", "start", "fonts", "display", "virtual", "ocr", "llama-server"]
+        [
+            &["home", "browser", "start", "fonts", "display", "virtual", "ocr"],
+            toolkit_check(),
+            &["llama-server"]
+        ]
+        .concat()
     );
 }
 

@@ -60,6 +60,42 @@ fn an_entry_that_needs_no_frame_still_reports_what_it_started() {
 }
 
 #[test]
+fn a_click_reports_what_only_the_next_frame_brings() {
+    let session = Session::new();
+    let watch = |observer: &str, condition: &str| {
+        format!("<script>new {observer}(([it]) => window.on && {condition} && done()).observe(box)</script>")
+    };
+    for (work, rest) in [
+        (
+            "",
+            "<script>(function look() { window.on ? done() : requestAnimationFrame(look) })()</script>"
+                .into(),
+        ),
+        ("box.style.width = `50px`", watch("ResizeObserver", "true")),
+        ("box.style.marginTop = 0", watch("IntersectionObserver", "it.isIntersecting")),
+        ("box.scrollIntoView()", "<script>onscroll = () => done()</script>".into()),
+        ("box.focus()", "<script>onscroll = () => done()</script>".into()),
+        (
+            "this.remove()",
+            "<p onmouseover='done()' style='position: absolute; inset: 0; margin: 0; z-index: -1'>".into(),
+        ),
+        ("this.onblur = () => done(); this.style.visibility = `hidden`", String::new()),
+        ("document.startViewTransition(() => done())", String::new()),
+        ("new Blob([`a`]).text().then(() => done())", String::new()),
+        ("postMessage(1)", "<script>onmessage = () => done()</script>".into()),
+        ("history.pushState(1, ``); history.back()", "<script>onpopstate = () => done()</script>".into()),
+        ("this.after(Object.assign(new Image(), { onerror: () => done(), src: `data:,` }))", String::new()),
+    ] {
+        session.show(&format!(
+            "{RESULT}<button onclick='window.on = true; {work}'>Go</button>
+            <div id=box tabindex=-1 style='margin-top: 2000px'>Box</div>{rest}"
+        ));
+        let added = each(&session.ok("click --text Go")["changes"]["added"], "t");
+        assert!(added.contains(&"Result".to_owned()), "{work} with {rest}: {added:?}");
+    }
+}
+
+#[test]
 fn an_entry_that_makes_its_field_grow_reports_what_an_observer_did() {
     let session = Session::on(&format!(
         "<input id=word aria-label=Word style='field-sizing: content; min-width: 130px'>{RESULT}
@@ -223,6 +259,23 @@ fn scroll_moves_the_page_a_box_or_the_dialog_in_front() {
     session.ok("press Escape");
     let top = session.ok("scroll --text End")["target"]["b"][1].as_i64().unwrap();
     assert!((0..900).contains(&top));
+}
+
+#[test]
+fn a_scroll_ends_where_the_wheel_would_and_reports_what_it_led_to() {
+    let session = Session::new();
+    let rows = "<p style='height: 500px; margin: 0; scroll-snap-align: start'>Row</p>".repeat(9);
+    for (page, offset) in [
+        ("", 400),
+        ("<style>html { scroll-behavior: smooth }</style>", 400),
+        ("<style>html { scroll-snap-type: y mandatory }</style>", 500),
+        ("<style>body { overflow: hidden }</style>", 0),
+        ("<script>addEventListener('wheel', (it) => it.preventDefault(), { passive: false })</script>", 0),
+    ] {
+        session.show(&format!("<body style='margin: 0' onscroll='done()'>{page}{rows}{RESULT}"));
+        let added = each(&session.ok("scroll down --amount 400")["changes"]["added"], "t");
+        assert_eq!((session.eval("scrollY"), added.is_empty()), (json!(offset), offset == 0), "{page}");
+    }
 }
 
 #[test]

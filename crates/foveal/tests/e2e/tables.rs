@@ -80,3 +80,42 @@ fn linked_cards_that_load_as_the_page_scrolls_are_read_to_their_end() {
     );
     assert_eq!(session.eval("scrollY"), 0);
 }
+
+#[test]
+fn headings_that_are_links_or_a_tick_box_name_their_columns() {
+    let session = Session::on(
+        "<table><thead><tr><th><input type=checkbox aria-label='Select all'><th><a href=#>Name</a><th><a href=#>Role</a></thead>
+         <tr><td><input type=checkbox aria-label=Select><td>Ada<td>Admin
+         <tr><td><input type=checkbox aria-label=Select><td>Grace<td>Editor</table>",
+    );
+    let reply = session.ok("table");
+    assert_eq!(reply["columns"], json!(["Select all", "Name", "Role"]));
+    assert_eq!(
+        [&reply["rows"][0][1], &reply["rows"][1][2], &reply["rows"][2]],
+        [&json!("Ada"), &json!("Editor"), &json!(null)]
+    );
+}
+
+#[test]
+fn a_long_table_is_read_to_its_end_however_the_page_learns_of_scrolling() {
+    let session = Session::new();
+    for watcher in [
+        "add(80)",
+        "add(80); for (const row of rows.children) row.style.contentVisibility = 'auto'",
+        "box.onscrollend = more",
+        "document.addEventListener('scroll', more, true)",
+        "(function look() { more(); requestAnimationFrame(look) })()",
+    ] {
+        session.show(&format!(
+            "<div id=box style='height: 300px; overflow: auto'><div id=rows role=table></div></div><script>
+               let count = 0;
+               const add = (most) => {{ while (most-- && count < 120) rows.insertAdjacentHTML('beforeend',
+                 `<div role=row style='display: flex; gap: 20px; height: 30px'><div role=cell>${{++count}}</div><div role=cell>tea</div></div>`) }};
+               const more = () => box.scrollTop + 320 > box.scrollHeight && add(40);
+               add(40); {watcher}
+             </script>"
+        ));
+        let rows = Vec::from_iter((1..=120).map(|n| [n.to_string(), "tea".into()]));
+        assert_eq!(session.ok("table")["rows"], json!(rows), "{watcher}");
+    }
+}

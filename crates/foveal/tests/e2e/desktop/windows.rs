@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::desk::{Desk, is_running, twins};
-use crate::harness::{Session, each, eventually, picture};
+use crate::harness::{Session, each, eventually, picture, toolkit_check};
 
 fn asking(title: &str) -> String {
     format!("sh -c 'zenity --entry --title {title} > {title}.txt'")
@@ -60,7 +60,8 @@ fn a_desktop_that_foveal_did_not_start_is_found_by_its_variables_and_left_runnin
     let checks = visitor.ok("doctor --desktop")["checks"].clone();
     assert_eq!(
         each(&checks, "check"),
-        ["home", "display", "desktop", "input", "accessibility", "virtual", "ocr"]
+        [&["home", "display", "desktop", "input", "accessibility", "virtual", "ocr"], toolkit_check()]
+            .concat()
     );
 
     let own = visitor.run("launch --format json -- zenity --info").json()["pid"].as_i64().unwrap();

@@ -48,3 +48,8 @@ pub fn picture(reply: &serde_json::Value) -> image::RgbImage {
 pub fn signal(name: &str, id: i64) {
     let _ = std::process::Command::new("bash").arg("-c").arg(format!("kill -{name} -- {id}")).status();
 }
+
+/// `doctor` has this check only on a machine whose Java or GTK 2 lacks a package.
+pub fn toolkit_check() -> &'static [&'static str] {
+    if foveal_daemon::missing_toolkit_packages().is_some() { &["toolkits"] } else { &[] }
+}
