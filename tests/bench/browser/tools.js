@@ -5,7 +5,6 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
 import { eventually } from "../../eventually.js";
 import { connect } from "../mcp.js";
 
@@ -88,8 +87,10 @@ export function commandLine(program, input = "") {
 export async function askAndAnswer() {
   const asking = spawn(resolve(FOVEAL), ["ask", "Please log in"], { ...OPTIONS, timeout: HANG_MS });
   const ended = once(asking, "exit");
-  const [line] = await once(createInterface(asking.stderr), "line");
-  const { origin, searchParams } = new URL(line.match(/http\S+/)[0]);
+  let printed = "";
+  asking.stderr.on("data", (part) => (printed += part));
+  const [url] = await eventually("an address was printed", () => printed.match(/http\S+(?=\s)/), 1);
+  const { origin, searchParams } = new URL(url);
   const headers = { authorization: `Bearer ${searchParams.get("token")}`, "content-type": "application/json" };
   const answer = async () => (await fetch(`${origin}/answer`, { method: "POST", headers, body: "{}" })).ok;
   await eventually("the question was answered", answer, 1);
