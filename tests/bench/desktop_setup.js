@@ -20,6 +20,8 @@ if (!FOVEAL || !CUA_DRIVER) throw new Error("run this through scripts/bench desk
 /** @typedef {{ pid: number, window_id: number }} App */
 
 export const home = mkdtempSync(join(tmpdir(), "foveal-bench-"));
+/** An MCP client may not write to foveal's own folder, so pictures go beside it. */
+const state = join(home, "foveal");
 /** @type {(() => unknown)[]} */
 const undo = [() => rmSync(home, { recursive: true, force: true })];
 process.on("exit", () => undo.reverse().forEach((step) => step()));
@@ -32,7 +34,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exi
  * @returns {(...words: string[]) => Promise<string>}
  */
 function session(name, variables) {
-  const options = { env: { ...variables, FOVEAL_HOME: home, FOVEAL_SESSION: name }, timeout: HANG_MS };
+  const options = { env: { ...variables, FOVEAL_HOME: state, FOVEAL_SESSION: name }, timeout: HANG_MS };
   undo.push(() => spawnSync(FOVEAL, ["close"], options));
   return (...words) =>
     new Promise((resolve, reject) => {
@@ -63,7 +65,7 @@ undo.push(peer.close, untunedPeer.close);
 
 /** Connects to an MCP server of foveal's on the measured session. */
 export async function connectFoveal() {
-  const env = { ...desktop, FOVEAL_HOME: home, FOVEAL_SESSION: "measured" };
+  const env = { ...desktop, FOVEAL_HOME: state, FOVEAL_SESSION: "measured" };
   const server = await connect([FOVEAL, "mcp", "--allow", "desktop", "--allow-dir", home], { env }, HANG_MS);
   undo.push(server.close);
   return server;

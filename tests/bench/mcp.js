@@ -16,6 +16,8 @@ export async function connect([program, ...words], options, hangMs) {
   /** @type {Map<number, (reply: any) => void>} */
   const waiting = new Map();
   createInterface(server.stdout).on("line", (/** @type {string} */ line) => {
+    // cua-driver's clipboard library prints to standard output.
+    if (!line.startsWith("{")) return;
     const reply = JSON.parse(line);
     if (!reply.method) waiting.get(reply.id)?.(reply);
   });

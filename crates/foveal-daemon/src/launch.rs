@@ -15,7 +15,7 @@ use crate::desktops::Attached;
 use foveal_client::socket::Caller;
 
 /// Joining the accessibility bus and ending raise no event on the screen.
-const RECHECK: Duration = Duration::from_millis(40);
+const RECHECK: Duration = Duration::from_millis(10);
 const LONGEST_TO_JOIN: Duration = Duration::from_secs(3);
 /// A program that hands its work to one that is running ends before the window shows.
 const LONGEST_HANDOVER: Duration = Duration::from_secs(2);

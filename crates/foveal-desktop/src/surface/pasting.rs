@@ -49,7 +49,7 @@ impl DesktopSurface {
         self.snapshot().await?;
         self.expect_response(false);
         self.send_chord(chord).await?;
-        self.settle_within(LONGEST_TO_FETCH).await?;
+        self.settle_within(LONGEST_TO_FETCH, LONGEST_TO_FETCH).await?;
         Ok(saved)
     }
 

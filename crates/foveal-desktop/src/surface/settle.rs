@@ -226,8 +226,10 @@ impl DesktopSurface {
         events.last
     }
 
-    pub(super) async fn settle_within(&self, cap: Duration) -> Result<bool> {
-        let settled = timeout(cap, self.until_settled(cap)).await.unwrap_or(Ok(false));
+    /// `longest_timer` bounds the wait for an answer, if nothing has changed yet.
+    pub(super) async fn settle_within(&self, cap: Duration, longest_timer: Duration) -> Result<bool> {
+        let answer_timeout = ANSWER_TIMEOUT.min(cap / 2).min(longest_timer);
+        let settled = timeout(cap, self.until_settled(cap, answer_timeout)).await.unwrap_or(Ok(false));
         // An application that hangs must not keep the pointer from the others.
         if cap > LONGEST_FLUX && !matches!(settled, Ok(true)) {
             self.state().action.input_lock = None;
@@ -235,7 +237,7 @@ impl DesktopSurface {
         settled
     }
 
-    async fn until_settled(&self, cap: Duration) -> Result<bool> {
+    async fn until_settled(&self, cap: Duration, answer_timeout: Duration) -> Result<bool> {
         let mut began = Instant::now();
         let before = self.before_action();
         let (first, was_in_flux) =
@@ -256,7 +258,7 @@ impl DesktopSurface {
                 .settle
                 .as_ref()
                 .is_some_and(|it| it.expected.is_unanswered(first, &snapshot.tree));
-            let limit = ANSWER_TIMEOUT.min(cap / 2).saturating_sub(began.elapsed());
+            let limit = answer_timeout.saturating_sub(began.elapsed());
             if !limit.is_zero() && is_unanswered {
                 self.desktop.activity.await_event(self.desktop.activity.position(), limit).await;
                 continue;

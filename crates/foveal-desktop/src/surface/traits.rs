@@ -26,8 +26,6 @@ use crate::screen::{Handle, WindowKind};
 /// An animation must not turn a wait into a busy loop.
 const SHORTEST_WAIT: Duration = Duration::from_millis(25);
 const SLOW_KEY_PACE: Duration = Duration::from_millis(30);
-/// A window manager may animate a change, and an application lays itself out anew.
-const LONGEST_TO_ARRANGE: Duration = Duration::from_secs(1);
 /// The least of a monitor's width and height that panels leave to a maximised window.
 const MAXIMIZED_SHARE: f64 = 0.8;
 
@@ -124,7 +122,7 @@ impl Input for DesktopSurface {
     }
 
     async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
-        self.settle_within(timeouts.cap).await
+        self.settle_within(timeouts.cap, timeouts.longest_timer).await
     }
 
     async fn reveal(&self, id: ElementId) -> Result<()> {
@@ -232,8 +230,7 @@ impl NativeWindows for DesktopSurface {
             Error::new(Code::Unsupported, "this compositor lets no program arrange windows")
                 .hint("use `launch --virtual`, or an X11 login")
         })?;
-        self.desktop.screen.arrange(native, how).await?;
-        self.await_quiet(LONGEST_TO_ARRANGE).await.map(drop)
+        self.desktop.screen.arrange(native, how).await
     }
 
     async fn fills_a_monitor(&self, bounds: Rect) -> Result<bool> {

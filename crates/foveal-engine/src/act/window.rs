@@ -1,6 +1,8 @@
 //! The actions on a desktop's windows, `launch`, `focus`, `window` and `close`, and the steps that only a desktop needs.
 
-use foveal_core::element::Role;
+use std::time::Duration;
+
+use foveal_core::element::{Element, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Key};
@@ -11,12 +13,14 @@ use foveal_core::tree::Tree;
 use foveal_protocol::command::Window;
 use foveal_protocol::results::WindowDetails;
 
-use super::Act;
 use super::pointer::{RETRY_PAUSE, may_yet_be_enabled};
+use super::{Act, LONGEST_TIMER};
 use crate::execution::QueryResult;
 
 /// A terminal changes its size only by whole characters.
 const SIZE_STEP: f64 = 24.0;
+/// A program that shows its controls may still open its document from a timer.
+const LONGEST_TIMER_AT_START: Duration = Duration::from_millis(100);
 
 /// Raises the window once it has answered, since one that hangs must not take the keyboard from others.
 pub async fn take_keyboard(act: &mut Act<'_>) -> Result<()> {
@@ -77,7 +81,13 @@ pub async fn await_the_dialogs_button(act: &mut Act<'_>, chords: &[Chord]) -> Re
 
 /// Raises the application, and reports all that it shows, as `open` does. `is_new` if it was just launched.
 pub async fn bring_to_front(act: &mut Act<'_>, is_new: bool) -> Result<()> {
-    act.exec.scene().await?;
+    let scene = act.exec.scene().await?;
+    act.longest_timer = match (is_new, scene.tree.elements().iter().any(Element::is_operable)) {
+        // Taking the keyboard is checked, and needs no answer from the application.
+        (false, _) => Duration::ZERO,
+        (true, true) => LONGEST_TIMER_AT_START,
+        (true, false) => LONGEST_TIMER,
+    };
     match act.dispatch_input(act.exec.native_windows()?.take_keyboard()).await {
         // A program has started, even where it cannot be brought to the front.
         Err(error) if is_new && error.code != Code::Gone => act.exec.progress.set_acted(Acted::Yes),
@@ -121,8 +131,11 @@ pub async fn arrange(act: &mut Act<'_>, asked: &Window) -> Result<()> {
     act.dispatch_input(windows.arrange_window(window.id, first)).await?;
     let mut wanted = None;
     if first == Arrangement::Restore {
+        // Most windows have nothing to restore, so no answer is awaited.
+        act.longest_timer = Duration::ZERO;
         let Rect { x, y, width, height } =
-            act.scene().await?.tree.get(window.id).ok_or_else(Error::vanished)?.bounds;
+            act.settled_scene().await?.tree.get(window.id).ok_or_else(Error::vanished)?.bounds;
+        act.longest_timer = LONGEST_TIMER;
         let corner = asked.r#move.unwrap_or(Point { x, y });
         let (width, height) = asked.size.map_or((width, height), |it| (it.width.into(), it.height.into()));
         let bounds = *wanted.insert(Rect::new(corner.x, corner.y, width, height));

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::desk::{Desk, is_running};
+use super::desk::{Desk, fixture, is_running};
 use crate::harness::{Outcome, Session, eventually, signal};
 
 /// It leaves behind a process that is in no group of foveal's, and that ignores a request to end.
@@ -69,6 +69,12 @@ fn a_program_that_hands_over_to_its_running_self_is_found() {
     desk.ok("type --text second");
     desk.ok("menu 'File > Save'");
     eventually("the window in front is saved", || desk.file("second.txt") == "second");
+}
+
+#[test]
+fn a_window_that_is_shown_empty_is_reported_with_what_it_then_gets() {
+    let desk = Desk::with(&fixture("gtk3_empty_at_first"));
+    assert!(desk.launched.to_string().contains("Continue"), "{}", desk.launched);
 }
 
 #[test]
