@@ -29,6 +29,7 @@ def gitea(url):
     for number in range(20):
         api(f"{url}/api/v1/repos/ada/shop/issues", {"title": f"The cart forgets item {number}"})
     oldest = 'a[href*="sort=oldest"]'
+    sort = f'.dropdown:has({oldest}):has(a[href*="sort=latest"])'
     issues = {
         "url": f"{url}/ada/shop/issues",
         "word": "forgets item 19",
@@ -36,7 +37,7 @@ def gitea(url):
         "button": control('.issue-checkbox[data-issue-id="20"]'),
         "tip": control('a[href="/ada/shop.rss"]', "RSS Feed"),
         "keyedField": control(".issue-list-search input[name=q]"),
-        "menu": {"path": "Sort > Oldest", "selectors": [f".dropdown:has({oldest})", oldest]},
+        "menu": {"path": "Sort > Oldest", "selectors": [sort, f"{sort} {oldest}"]},
         "scroller": "html",
     }
     settings = {
@@ -70,7 +71,7 @@ def wagtail(url):
         "url": f"{url}/admin/pages/3/?ordering=ord",
         "jobs": ["table", "drag"],
         "cell": "Green tea",
-        "drag": [control(handle.format(row), f"Item {row} of 7") for row in [1, 3]],
+        "drag": [control(handle.format(row), f"Drag Item {row} of 7") for row in [1, 3]],
     }
     return {"name": "Wagtail", "login": logging_in(f"{url}/admin/login/", "username"), "places": [account, pages]}
 

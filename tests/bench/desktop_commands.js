@@ -85,8 +85,10 @@ const JOBS = {
       field,
       `Tea ${round}`,
     ),
-  type: (_, round) =>
-    action({ type: { text: `Lunch ${round}` } }, ["type_text", { text: `Lunch ${round}`, ...IN_FRONT }]),
+  type({ field }, round) {
+    const text = `Lunch ${round}`;
+    return action({ type: { ...field.keys, text } }, ["type_text", { text, ...IN_FRONT }], field, text);
+  },
   press: () => action({ press: { keys: "Backspace" } }, ["press_key", { key: "backspace", ...IN_FRONT }]),
   hover: (_, round) =>
     action({ hover: { x: 600 + round, y: 450 } }, ["move_cursor", { x: 600 + round, y: 450, scope: "desktop" }]),

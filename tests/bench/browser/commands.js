@@ -19,6 +19,7 @@ const LIVE_THINKING_MS = 450;
 /** This drops the page's listeners. An application would ask before it lets a tool leave a form that a job has changed. */
 const CLEAR_PAGE = "(document.open(), document.close())";
 const FOVEAL = resolve(process.env.FOVEAL);
+const application = JSON.parse(process.env.APPLICATION ?? "null");
 
 const words = process.argv.slice(2);
 const rounds = /^\d+$/.test(words[0] ?? "") ? Number(words.shift()) : 5;
@@ -62,7 +63,7 @@ let openUrl = "";
 
 /** @param {string} url */
 async function openAll(url) {
-  if (openUrl && process.env.APPLICATION) for (const tool of TOOLS.slice(2)) await tool.evaluate(CLEAR_PAGE);
+  if (openUrl && application) for (const tool of TOOLS.slice(2)) await tool.evaluate(CLEAR_PAGE);
   openUrl = url;
   await run("open", url, "--viewport", "1440x900", "--timeout", "60");
   for (const peer of [agent, playwright]) await peer.open(url);
@@ -130,13 +131,12 @@ const own = (page) => ({
 });
 
 await playwright.connect();
-await openAll(own("small").url);
+await openAll(application?.login.url ?? own("small").url);
 await run("screenshot", "--clip", "0,0,64,64", "--out", UPLOAD);
 await server.connect();
 heading(["job", ...TOOLS.map((it) => it.name), "lead"]);
-if (process.env.APPLICATION) {
-  const { name, login, startUpMs, places } = JSON.parse(process.env.APPLICATION);
-  await openAll(login.url);
+if (application) {
+  const { name, login, startUpMs, places } = application;
   for (const tool of TOOLS.slice(2)) await tool.evaluate(login.script);
   await pause(startUpMs);
   // A later page is only for the jobs that it lists.

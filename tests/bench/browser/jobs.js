@@ -237,7 +237,7 @@ export const JOBS = {
     const news = `Object.assign(document.createElement("h2"), { textContent: "${text}" })`;
     return {
       ...action({ observe: { count: 1, timeout: 9 } }, `wait --text '${text}'`, ["browser_wait_for", { text }], text),
-      before: `setTimeout(() => document.body.prepend(${news}), ${startsAt} - Date.now())`,
+      before: `scrollTo(0, 0), setTimeout(() => document.body.prepend(${news}), ${startsAt} - Date.now())`,
       startsAt,
     };
   },
