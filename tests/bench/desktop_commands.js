@@ -50,6 +50,7 @@ const PLACES = {
  * @property {object} step foveal's.
  * @property {[string, object]} [call] The peer's.
  * @property {{ row: string }} [control] The peer's token for it is found before the clock starts.
+ * @property {object} [follows] A step of foveal's that runs before the clock starts.
  * @property {boolean} [acts]
  * @property {string} [shows]
  */
@@ -89,14 +90,20 @@ const JOBS = {
     const text = `Lunch ${round}`;
     return action({ type: { ...field.keys, text } }, ["type_text", { text, ...IN_FRONT }], field, text);
   },
-  press: () => action({ press: { keys: "Backspace" } }, ["press_key", { key: "backspace", ...IN_FRONT }]),
+  press: ({ field }) => ({
+    ...action({ press: { keys: "Backspace" } }, ["press_key", { key: "backspace", ...IN_FRONT }]),
+    follows: { type: { ...field.keys, text: "Teapots" } },
+  }),
   hover: (_, round) =>
     action({ hover: { x: 600 + round, y: 450 } }, ["move_cursor", { x: 600 + round, y: 450, scope: "desktop" }]),
-  drag: () =>
-    action({ drag: { from: "600,450", to: "700,450" } }, [
+  drag(_, round) {
+    // A second press at the same point would make a double click.
+    const from_x = 600 + 10 * (round % 2);
+    return action({ drag: { from: `${from_x},450`, to: "700,450" } }, [
       "drag",
-      { from_x: 600, from_y: 450, to_x: 700, to_y: 450, coordinate_frame: "desktop", duration_ms: 0, ...IN_FRONT },
-    ]),
+      { from_x, from_y: 450, to_x: 700, to_y: 450, coordinate_frame: "desktop", duration_ms: 0, ...IN_FRONT },
+    ]);
+  },
   menu: ({ menu }) => menu && action({ menu: { path: menu.join(" > ") } }, ["invoke_menu", { path: menu }]),
   focus: () => action({ focus: {} }, ["bring_to_front", {}]),
   window: (_, round) =>
@@ -191,6 +198,7 @@ for (const [title, place] of Object.entries(PLACES)) {
     for (const [name, jobFor] of Object.entries(JOBS).filter(([, it]) => it(place, 0)))
       await compare(`${title}: \`${name}\``, TOOLS, async (tool) => {
         const job = jobFor(place, ++calls);
+        if (job.follows) await foveal(...wordsOf(job.follows));
         const work = await tool.prepare(job, app);
         rmSync(shot, { force: true });
         await pause(THINKING_MS);
