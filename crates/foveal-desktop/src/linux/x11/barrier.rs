@@ -193,12 +193,31 @@ fn status_of(pid: u32, with_all_threads: bool) -> Option<Status> {
     let statuses =
         Vec::from_iter(threads.filter_map(|it| std::fs::read_to_string(it.path().join("status")).ok()));
     let place = std::fs::read_to_string(format!("/proc/{pid}/wchan")).unwrap_or_default();
-    let waits_for_something_else = ["nanosleep", "do_wait", "pipe"].iter().any(|name| place.contains(name));
     // A first thread that waits in `poll` is the one that reads the events, whatever the others do.
     let count = if with_all_threads && place.contains("futex") { statuses.len() } else { 1 };
     let readers = || statuses.iter().take(count);
     (!field(statuses.first()?, "State:").starts_with('Z')).then(|| Status {
-        awaits_events: readers().all(|it| field(it, "State:").starts_with('S')) && !waits_for_something_else,
+        awaits_events: readers().all(|it| field(it, "State:").starts_with('S')) && may_await_events(&place),
         sleeps: readers().map(|it| field(it, "voluntary_ctxt_switches:")).collect(),
     })
+}
+
+/// Whether a thread that sleeps in this function of the kernel waits for no timer, child or pipe.
+fn may_await_events(place: &str) -> bool {
+    !(place.starts_with("do_wait") || place.contains("nanosleep") || place.contains("pipe"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_await_events;
+
+    #[test]
+    fn a_wait_for_a_lock_is_told_from_one_for_a_child_on_every_kernel() {
+        for place in ["futex_wait_queue", "futex_do_wait", "do_poll.constprop.0", "do_epoll_wait", "0"] {
+            assert!(may_await_events(place), "{place}");
+        }
+        for place in ["do_wait", "hrtimer_nanosleep", "pipe_read", "anon_pipe_read"] {
+            assert!(!may_await_events(place), "{place}");
+        }
+    }
 }
