@@ -31,12 +31,13 @@ def on_a_desktop(name):
     home, earlier = Path(name).resolve(), os.environ["HOME"]
     write(home / ".config/libreoffice/4/user/registrymodifications.xcu", NO_TIPS)
     os.environ["HOME"] = str(home)
-    try:
-        with chdir(home):
+    # The session goes by the working folder, so it is closed from there.
+    with chdir(home):
+        try:
             yield
-    finally:
-        foveal("close")
-        os.environ["HOME"] = earlier
+        finally:
+            foveal("close")
+            os.environ["HOME"] = earlier
 
 
 def write(path, text):
