@@ -96,14 +96,11 @@ const JOBS = {
   }),
   hover: (_, round) =>
     action({ hover: { x: 600 + round, y: 450 } }, ["move_cursor", { x: 600 + round, y: 450, scope: "desktop" }]),
-  drag(_, round) {
-    // A second press at the same point would make a double click.
-    const from_x = 600 + 10 * (round % 2);
-    return action({ drag: { from: `${from_x},450`, to: "700,450" } }, [
+  drag: () =>
+    action({ drag: { from: "600,450", to: "700,450" } }, [
       "drag",
-      { from_x, from_y: 450, to_x: 700, to_y: 450, coordinate_frame: "desktop", duration_ms: 0, ...IN_FRONT },
-    ]);
-  },
+      { from_x: 600, from_y: 450, to_x: 700, to_y: 450, coordinate_frame: "desktop", duration_ms: 0, ...IN_FRONT },
+    ]),
   menu: ({ menu }) => menu && action({ menu: { path: menu.join(" > ") } }, ["invoke_menu", { path: menu }]),
   focus: () => action({ focus: {} }, ["bring_to_front", {}]),
   window: (_, round) =>
