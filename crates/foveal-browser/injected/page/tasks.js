@@ -11,6 +11,7 @@ const SOCKET_REPLY_TIMEOUT_MS = 600;
 const INPUT_EVENTS = new Set(["input", "change", "submit", "paste", "toggle"]);
 
 const { queueMicrotask } = window;
+const { postMessage } = MessagePort.prototype;
 const sourceOf = Function.prototype.toString;
 const now = performance.now.bind(performance);
 
@@ -41,6 +42,21 @@ let awaitedAnswers = 0;
 let answerDueBy = 0;
 /** Schedulers such as React's go on with their work through a message channel. */
 let hasPostedWork = false;
+/** A frame may come before the tasks that are queued. A message of our own, queued behind them, tells when they have run. */
+const markers = new MessageChannel();
+let queuedMarkers = 0;
+markers.port1.onmessage = () => queuedMarkers--;
+
+function queueMarker() {
+  queuedMarkers++;
+  apply(postMessage, markers.port2, [null]);
+}
+
+function notePostedWork() {
+  if (!isWork("postMessage")) return;
+  hasPostedWork = true;
+  queueMarker();
+}
 
 /** @param {string} signature */
 function recentRuns(signature) {
@@ -110,7 +126,10 @@ function trackTasks(start, cancel, sign) {
     function tracked(...given) {
       if (start !== "setInterval") pending.delete(sign * id);
       if (sign < 0) requestedFrames.delete(id);
-      return run(task, () => apply(callback, this, given));
+      const outcome = run(task, () => apply(callback, this, given));
+      // The timer may have posted a message to the window, which is seen only when it arrives.
+      if (sign > 0 && isCausedByInput()) queueMarker();
+      return outcome;
     }
     const id = /** @type {number} */ (apply(native, self, [tracked, wait, ...rest]));
     if (sign < 0) requestedFrames.add(id);
@@ -129,10 +148,16 @@ trackTasks("setTimeout", "clearTimeout", 1);
 trackTasks("setInterval", "clearInterval", 1);
 trackTasks("requestAnimationFrame", "cancelAnimationFrame", -1);
 
-intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
-  hasPostedWork ||= isWork("postMessage");
-  return apply(native, self, args);
-});
+/** @type {(native: Function, self: any, args: any[]) => any} */
+function postWork(native, self, args) {
+  const outcome = apply(native, self, args);
+  notePostedWork();
+  return outcome;
+}
+
+intercept(MessagePort.prototype, "postMessage", postWork);
+for (const name of ["postTask", "yield"]) intercept(/** @type {any} */ (window).Scheduler?.prototype, name, postWork);
+window.addEventListener("message", (event) => event.source === window && notePostedWork(), true);
 
 intercept(WebSocket.prototype, "send", (native, self, args) => {
   if (isWork("send") && action > 1) {
@@ -177,7 +202,7 @@ intercept(Document.prototype, "startViewTransition", (native, self, args) => {
 function isBusy(longest, quietFor) {
   const hadPosted = hasPostedWork;
   hasPostedWork = false;
-  if (hadPosted && quietFor < 30 * FRAME_MS) return true;
+  if ((hadPosted || queuedMarkers > 0) && quietFor < 30 * FRAME_MS) return true;
   for (const task of pending.values()) {
     const stillChanging = action > 1 && quietFor < Math.max(2 * task.delay, 6 * FRAME_MS);
     if (task.delay <= longest && (task.round < 2 || stillChanging)) return true;

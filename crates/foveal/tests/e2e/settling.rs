@@ -33,6 +33,35 @@ fn the_reply_holds_the_result_of_the_work_that_a_click_started() {
 }
 
 #[test]
+fn tasks_that_are_still_queued_when_a_frame_comes_are_awaited() {
+    let session = Session::new();
+    for queue in [
+        "postAll((step) => shared.port2.postMessage(step))",
+        "postAll((step) => channel().port2.postMessage(step))",
+        "postAll((step) => postMessage(step))",
+        "postAll((step) => scheduler.postTask(() => work(step)))",
+        "window.goOn = (step) => shared.port2.postMessage(step); goOn(0)",
+        "window.goOn = (step) => postMessage(step); goOn(0)",
+        "window.goOn = (step) => scheduler.postTask(() => work(step)); goOn(0)",
+    ] {
+        // The steps take so long that the browser draws frames between them, as it does on a busy machine.
+        session.show(&format!(
+            "<button onclick='setTimeout(() => {{ {queue} }}, 200)'>Go</button>{RESULT}<script>
+            function work(step) {{
+              for (const end = performance.now() + 60; performance.now() < end; );
+              step === 5 ? setTimeout(done, 100) : window.goOn?.(step + 1);
+            }}
+            onmessage = ({{ data }}) => work(data);
+            function channel() {{ const it = new MessageChannel(); it.port1.onmessage = onmessage; return it }}
+            const shared = channel(), postAll = (post) => [0, 1, 2, 3, 4, 5].forEach((step) => post(step));
+            </script>"
+        ));
+        let reply = session.ok("click --text Go");
+        assert_eq!(each(&reply["changes"]["added"], "t"), ["Result"], "{queue}: {reply}");
+    }
+}
+
+#[test]
 fn an_entry_that_needs_no_frame_still_reports_what_it_started() {
     let session = Session::new();
     session.site.handle("/next", |_| Response::new(200, "<p>Result"));
