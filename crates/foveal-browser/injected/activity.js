@@ -11,7 +11,11 @@ import { ENTRY_EDITOR } from "./walk/node.js";
 /** Hidden and throttled frames get no animation frames, so a timer stands in. */
 const FRAME_FALLBACK_MS = window === top ? 250 : 100;
 const FRAME_MS = 1000 / 60;
+/** A change is recent for this long, and on a busy machine until a few frames have passed too. */
 const RECENT_MS = 100;
+const RECENT_FRAMES = 3;
+/** The limit for a document that gets no frames. */
+const LONGEST_RECENT_MS = 1000;
 const SHORTEST_BLINK_MS = 400;
 /** A node that changes this often with no action behind it is a clock or a ticker, until it pauses. */
 const NOISY_AFTER = 3;
@@ -34,6 +38,7 @@ const changeWaiters = new Set();
 let isPageLoad = true;
 let isActing = true;
 let lastChange = -Infinity;
+let recentFramesLeft = 0;
 let lastActionChange = -Infinity;
 let lastSettled = -Infinity;
 export let revision = 0;
@@ -52,9 +57,20 @@ function recentIdleChanges(node) {
   return past && performance.now() - past.at < NOISE_PAUSE_MS ? past.count : 0;
 }
 
+function countFrame() {
+  recentFramesLeft = lastChange > lastSettled ? recentFramesLeft - 1 : 0;
+  if (recentFramesLeft) requestAnimationFrame(countFrame);
+}
+
+function markAsChanged() {
+  if (!recentFramesLeft) requestAnimationFrame(countFrame);
+  recentFramesLeft = RECENT_FRAMES;
+  lastChange = performance.now();
+}
+
 /** @param {Iterable<Node>} nodes */
 function noteChange(nodes) {
-  lastChange = performance.now();
+  markAsChanged();
   // An observer runs right after the listener that made the change, while its event is still the current one.
   if (window.event?.type === "pointerdown" || window.event?.type === "mousedown") changesByPresses++;
   for (const node of nodes) {
@@ -83,7 +99,7 @@ function noteScroll({ target }) {
   // What is anchored to scrolled content follows it only in this frame.
   noteElementChange("edited", target);
   if (target instanceof Element) scrolledElements.add(target);
-  lastChange = performance.now();
+  markAsChanged();
   if (isActing && target instanceof Node) changedNodes.add(target);
 }
 
@@ -141,6 +157,12 @@ export function nextFrame() {
   });
 }
 
+/** Like `nextFrame`, but passes over a frame that follows a late one so closely that nothing has moved in between. */
+export async function nextDistinctFrame() {
+  if (canRunScripts) await new Promise((resolve) => setTimeout(resolve, FRAME_MS / 2));
+  await nextFrame();
+}
+
 /** Resolves once the tasks that are queued now have run. */
 function nextTask() {
   return new Promise((resolve) => setTimeout(resolve));
@@ -169,7 +191,8 @@ export function timeLeft(animation) {
 
 /** Whether the page has changed so lately that something may still be on the move. */
 export function hasChangedRecently() {
-  return lastChange > lastSettled && performance.now() - lastChange < RECENT_MS;
+  const limit = recentFramesLeft ? LONGEST_RECENT_MS : RECENT_MS;
+  return lastChange > lastSettled && performance.now() - lastChange < limit;
 }
 
 export function beginAction() {

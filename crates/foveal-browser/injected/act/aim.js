@@ -1,6 +1,6 @@
 // Finds points at which the pointer would really reach an element.
 
-import { hasChangedRecently, movingAnimations, nextFrame, targetOf, timeLeft } from "../activity.js";
+import { hasChangedRecently, movingAnimations, nextDistinctFrame, nextFrame, targetOf, timeLeft } from "../activity.js";
 import { elementAt, flatClosest, flatContains, flatParent } from "../flat-tree.js";
 import { withPointerListener } from "../hooks-channel.js";
 import { currentNodes, nodeFor, reportedId, targetFor } from "../registry.js";
@@ -213,7 +213,7 @@ async function isAtRest(subject, justScrolled) {
   };
   await nextFrame();
   const before = middle();
-  await nextFrame();
+  await nextDistinctFrame();
   const isArriving = ownAnimations.some((animation) => animation.playState === "running" && timeLeft(animation) < 5000);
   return !isArriving && middle().every((at, axis) => Math.abs(at - before[axis]) < 0.5);
 }

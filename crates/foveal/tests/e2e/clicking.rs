@@ -131,6 +131,10 @@ fn a_target_that_is_still_sliding_in_is_clicked_at_rest() {
         "it.animate({ left: ['0px', '600px'] }, { duration: 3200, fill: 'forwards' })",
         "const start = performance.now(); (function step() {
            it.style.left = `${Math.min(600, (performance.now() - start) * 0.19)}px`; if (it.offsetLeft < 600) requestAnimationFrame(step) })()",
+        // Each frame is slow, as on a busy machine, so the last move is never recent by the clock.
+        "let left = 572; (function step() {
+           it.style.left = `${++left}px`; if (left < 600) requestAnimationFrame(step);
+           requestAnimationFrame(() => { for (const end = performance.now() + 150; performance.now() < end; ); }) })()",
     ] {
         session.show("<button id=it style='position:absolute;left:0' onclick='saw(String(this.offsetLeft))'>Target</button>");
         session.eval(&format!("{motion}; 0"));
