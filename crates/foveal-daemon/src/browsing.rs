@@ -12,6 +12,7 @@ use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_engine::Engine;
 use foveal_grid::{Lease, is_same_grid};
 use foveal_protocol::command::{Command, Emulate, Emulation, Open, Route};
+use foveal_protocol::definition::Needs;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{RouteResult, StateResult};
 use tokio::sync::Mutex;
@@ -119,7 +120,15 @@ impl Browsing {
             (opened, Command::Emulate(emulate)) => {
                 return Ok(self.emulate(emulate, opened.as_deref(), context).await);
             }
-            (opened, _) => opened.ok_or_else(|| self.dir.nothing_is_open())?,
+            (Some(opened), _) => opened,
+            (None, _) if command.definition().needs != Needs::OwnBrowser => {
+                return Err(self.dir.nothing_is_open());
+            }
+            // An application may be open.
+            (None, _) => {
+                let message = format!("no browser is open in the session {}", self.dir.name());
+                return Err(Error::new(Code::NoSurface, message).hint("start one with `foveal open URL`"));
+            }
         };
         let developer = Developer {
             browser: &opened.browser,

@@ -44,6 +44,12 @@ fn a_killed_daemon_takes_them_with_it() {
 }
 
 #[test]
+fn a_command_for_a_browser_says_that_the_desktops_session_has_none() {
+    let refusal = Desk::with("zenity --info").fails("cookies", "no_surface");
+    assert_eq!(refusal["message"], "no browser is open in the session test");
+}
+
+#[test]
 fn a_virtual_desktop_admits_only_those_who_have_its_key() {
     let desk = Desk::with("zenity --info");
     let mut stranger = Command::new("xdotool");
