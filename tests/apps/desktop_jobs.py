@@ -204,6 +204,8 @@ def thunderbird():
     write("profile/user.js", "".join(f'user_pref("{name}", {value});\n' for name, value in OFFLINE.items()))
     launch("thunderbird --profile profile")
     do("click --text 'Address Book'")
+    # The tab opens at once, and gives no sign that its document is still to come.
+    do("wait --text 'New Contact'")
     do("click --text 'New Contact' --nth 1")
     do("type --target 'First name' --text Zoë")
     do("type --target 'Last name' --text Quinn")
