@@ -1,7 +1,7 @@
 //! Gathers the rows and columns that a page draws only once they are scrolled to, and scrolls back afterwards.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::{Code, Error, Result};
@@ -17,6 +17,8 @@ use crate::execution::Execution;
 const MOST_ROWS: usize = 100_000;
 const LONGEST_TO_DRAW: Duration = Duration::from_secs(5);
 const LONGEST_TIMER: Duration = Duration::from_millis(950);
+/// The wheel is handled off the page's thread, and the page moves its headings later still.
+const LONGEST_TO_FOLLOW_THE_WHEEL: Duration = Duration::from_secs(2);
 /// What it takes to scroll back.
 const TIME_KEPT: Duration = Duration::from_millis(500);
 /// Columns that leave more of the width than this uncovered are not all there.
@@ -153,6 +155,13 @@ impl Walk<'_> {
             }
             let before = self.source.read(&self.tree)?;
             self.read_once_settled(Duration::ZERO).await?;
+            // A short way may be only the width of a scroll bar, which the headings never go.
+            if is_moved_by_a_script && (to(from).x - from.x).abs() > WIDEST_MARGIN {
+                let end = Instant::now() + LONGEST_TO_FOLLOW_THE_WHEEL.min(self.exec.progress.left() / 2);
+                while self.now(id)?.offset == from && Instant::now() < end {
+                    self.read_once_settled(Duration::ZERO).await?;
+                }
+            }
             // Most grids draw at once, and then set timers that are not worth a wait. One that loads more does so at its end.
             let now = self.now(id)?;
             let is_at_the_end = now.offset.y != from.y && now.offset.y >= now.range.y - 1.0;

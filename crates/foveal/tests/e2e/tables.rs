@@ -119,3 +119,18 @@ fn a_long_table_is_read_to_its_end_however_the_page_learns_of_scrolling() {
         assert_eq!(session.ok("table")["rows"], json!(rows), "{watcher}");
     }
 }
+
+#[test]
+fn headings_that_follow_the_wheel_late_are_all_given() {
+    let cells = |tag: &str, end: &str| String::from_iter(('A'..='L').map(|it| format!("<{tag}>{it}{end}")));
+    let session = Session::on(&format!(
+        "<style>div {{ width: 900px }} table {{ width: 2400px; table-layout: fixed }} td {{ height: 60px }}</style>
+        <div id=headings style='overflow: hidden'><table><thead><tr>{}</table></div>
+        <div style='overflow: auto; height: 200px' onscroll='setTimeout(() => headings.scrollLeft = this.scrollLeft, 200)'>
+        <table>{}</table></div>",
+        cells("th", ""),
+        String::from_iter((1..=6).map(|row| format!("<tr>{}", cells("td", &row.to_string())))),
+    ));
+    let table = session.ok("table --timeout 60");
+    assert_eq!(table["columns"], json!(Vec::from_iter('A'..='L')), "{table}");
+}
