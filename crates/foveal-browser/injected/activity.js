@@ -157,7 +157,7 @@ export function nextFrame() {
   });
 }
 
-/** Like `nextFrame`, but passes over a frame that follows a late one so closely that nothing has moved in between. */
+/** Waits for a frame that is at least half a frame away. A busy browser may draw two at almost the same moment. */
 export async function nextDistinctFrame() {
   if (canRunScripts) await new Promise((resolve) => setTimeout(resolve, FRAME_MS / 2));
   await nextFrame();

@@ -124,7 +124,7 @@ impl Browsing {
             (None, _) if command.definition().needs != Needs::OwnBrowser => {
                 return Err(self.dir.nothing_is_open());
             }
-            // An application may be open.
+            // The session may have a desktop application open, so the message names the browser.
             (None, _) => {
                 let message = format!("no browser is open in the session {}", self.dir.name());
                 return Err(Error::new(Code::NoSurface, message).hint("start one with `foveal open URL`"));

@@ -155,7 +155,7 @@ impl Walk<'_> {
             }
             let before = self.source.read(&self.tree)?;
             self.read_once_settled(Duration::ZERO).await?;
-            // A short way may be only the width of a scroll bar, which the headings never go.
+            // The headings may stop a scroll bar's width before their end, so a short move is not awaited.
             if is_moved_by_a_script && (to(from).x - from.x).abs() > WIDEST_MARGIN {
                 let end = Instant::now() + LONGEST_TO_FOLLOW_THE_WHEEL.min(self.exec.progress.left() / 2);
                 while self.now(id)?.offset == from && Instant::now() < end {
