@@ -9,6 +9,7 @@ mod blocking;
 mod environment;
 mod memory;
 mod names;
+mod port;
 mod program;
 #[cfg(unix)]
 mod unix;
@@ -25,6 +26,7 @@ pub use blocking::{files_under, on_own_thread, open_file};
 pub use environment::Environment;
 pub use memory::release_free_memory;
 pub use names::{is_device_name, is_plain_name, stable_hash};
+pub use port::ReservedPort;
 pub use program::{DaemonStart, Program, SUPERVISOR_COMMAND};
 pub use system::daemon::{Lifeline, start_daemon};
 pub use system::files::{create_private_dir, create_private_file, is_runnable, try_lock};

@@ -1,14 +1,13 @@
 //! A llama-server that only this foveal can use, and that ends when it does.
 
 use std::fs;
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use clap::ValueEnum;
 use foveal_core::error::{Code, Error, Result};
-use foveal_os::{Environment, Program, Supervised};
+use foveal_os::{Environment, Program, ReservedPort, Supervised};
 use tempfile::TempPath;
 use url::Url;
 
@@ -30,6 +29,7 @@ pub(crate) struct Server {
     root: Url,
     key: String,
     log: TempPath,
+    _port: ReservedPort,
 }
 
 impl Server {
@@ -41,8 +41,8 @@ impl Server {
         environment: &Environment,
     ) -> Result<Self> {
         let failed = |error: &dyn std::fmt::Display| Error::io(format!("start {}", program.display()), error);
-        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|it| it.local_addr());
-        let address = free.map_err(|error| failed(&error))?;
+        let port = ReservedPort::new().map_err(|error| failed(&error))?;
+        let address = port.address();
         let root = Url::parse(&format!("http://{address}")).map_err(|error| failed(&error))?;
         let mut random = [0; 24];
         getrandom::fill(&mut random).map_err(|error| failed(&error))?;
@@ -67,7 +67,7 @@ impl Server {
         let environment = environment.without(&others).with([(KEY_VARIABLE, key.as_str())]);
         let process =
             Supervised::start(&Program { words, environment, folder: folder.into(), log: log.to_path_buf() });
-        Ok(Self { process: process.map_err(|error| failed(&error))?, root, key, log })
+        Ok(Self { process: process.map_err(|error| failed(&error))?, root, key, log, _port: port })
     }
 
     pub fn endpoint(&self) -> Endpoint {

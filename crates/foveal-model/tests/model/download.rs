@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Code, Result};
+use foveal_os::ReservedPort;
 use sha2::{Digest, Sha256};
 
-use crate::mock::{Ending, Mock, Received, Reply, closed_port};
+use crate::mock::{Ending, Mock, Received, Reply};
 use crate::rig::{assert_error, setup_in, start};
 use crate::serving::{home, record, start_in};
 
@@ -100,8 +101,10 @@ async fn it_downloads_once_with_the_token_kept_from_the_storage_and_then_works_o
         .unwrap()
         .set_modified(std::time::UNIX_EPOCH)
         .unwrap();
-    let (_held, closed) = closed_port();
-    assert!(!run(home.path(), &format!("http://127.0.0.1:{closed}")).await.unwrap().contains("downloading"));
+    let closed = ReservedPort::new().unwrap();
+    assert!(
+        !run(home.path(), &format!("http://{}", closed.address())).await.unwrap().contains("downloading")
+    );
 }
 
 #[tokio::test]

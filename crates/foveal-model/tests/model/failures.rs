@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use foveal_core::error::Code;
 use foveal_model::{Delta, Request};
+use foveal_os::ReservedPort;
 use serde_json::json;
 
-use crate::mock::{Ending, Mock, Reply, closed_port};
+use crate::mock::{Ending, Mock, Reply};
 use crate::rig::{
     ask, ask_with_deltas, assert_error, greeting, model, model_with, outcome, setup, start, waits,
 };
@@ -159,7 +160,8 @@ async fn silence_before_or_within_a_reply_ends_the_question() {
 
 #[tokio::test]
 async fn no_server_is_reported_at_once_with_how_to_start_it() {
-    let (_held, port) = closed_port();
+    let closed = ReservedPort::new().unwrap();
+    let port = closed.number();
     for (provider, hint) in [
         ("lmstudio", "lms server start"),
         ("ollama", "ollama serve"),

@@ -1,8 +1,9 @@
 //! Which key goes where, and that it goes nowhere else.
 
 use foveal_core::error::Code;
+use foveal_os::ReservedPort;
 
-use crate::mock::{Mock, Reply, closed_port};
+use crate::mock::{Mock, Reply};
 use crate::rig::{ask, ask_with_deltas, assert_error, flags, greeting, model_with, setup, start};
 use crate::services::{refusal, says};
 
@@ -69,8 +70,8 @@ async fn a_key_that_the_server_repeats_is_shown_nowhere() {
 #[tokio::test]
 async fn credentials_in_the_url_are_sent_and_shown_nowhere() {
     let mock = Mock::new(|seen| refusal(400, &format!("{} {:?} p@ssword", seen.path, seen.headers))).await;
-    let (_held, closed) = closed_port();
-    for port in [mock.port, closed] {
+    let closed = ReservedPort::new().unwrap();
+    for port in [mock.port, closed.number()] {
         let line = format!("--base-url http://me:p%40ssword@127.0.0.1:{port}/v1?key={SECRET} --model m");
         let model = model_with(&line, &[]).await;
         let shown = format!(

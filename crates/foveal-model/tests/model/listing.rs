@@ -2,9 +2,10 @@
 
 use foveal_core::error::{Code, Result};
 use foveal_model::Model;
+use foveal_os::ReservedPort;
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Reply, closed_port};
+use crate::mock::{Mock, Reply};
 use crate::rig::{ask, assert_error, greeting, model_with, setup, start};
 use crate::services::{list, says, service};
 
@@ -106,7 +107,8 @@ async fn a_context_beyond_the_servers_window_is_brought_down_to_it() {
 #[tokio::test]
 async fn llama_server_is_found_on_its_second_port_and_another_server_on_the_first_gets_no_prompt() {
     let (llama, stranger) = (service(|_| says("Hi")).await, Mock::giving([Reply::of(200, "<html>")]).await);
-    let ((_held, closed), (_held_too, closed_too)) = (closed_port(), closed_port());
+    let reserved = [(); 2].map(|()| ReservedPort::new().unwrap());
+    let [closed, closed_too] = reserved.each_ref().map(ReservedPort::number);
     let on = |first, second| {
         start(setup("--provider llamacpp --model m", &[]).unwrap().with_ports(first, &[second]))
     };

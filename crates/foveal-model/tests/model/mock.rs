@@ -122,14 +122,6 @@ impl Mock {
     }
 }
 
-/// A port that refuses connections, and that nothing else can take while the socket is held.
-pub fn closed_port() -> (tokio::net::TcpSocket, u16) {
-    let socket = tokio::net::TcpSocket::new_v4().unwrap();
-    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let port = socket.local_addr().unwrap().port();
-    (socket, port)
-}
-
 async fn read(stream: &mut TcpStream) -> io::Result<Received> {
     let mut bytes = Vec::new();
     while stream.read_buf(&mut bytes).await? > 0 {

@@ -1,6 +1,7 @@
 //! Starting and stopping llama-server, with a stand-in for it on PATH.
 
 use std::fs;
+use std::net::UdpSocket;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -78,6 +79,16 @@ async fn it_serves_a_folder_on_loopback_with_a_key_and_ends_on_stop() {
     model.stop().await;
     assert!(!is_running(pid(home.path())));
     assert_eq!(fs::read_dir(home.path().join("models")).unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn its_port_is_not_one_that_another_program_can_be_given_before_the_server_binds_it() {
+    let home = home();
+    folder(home.path(), &PAIR, "GGUF");
+    let _model = start_in(home.path(), "", &[]).await.0.unwrap();
+    let port: u16 = record(home.path())["flags"]["--port"].as_str().unwrap().parse().unwrap();
+    assert!((20_000..30_000).contains(&port), "{port}");
+    assert!(UdpSocket::bind(("127.0.0.1", port)).is_err(), "another foveal could reserve {port}");
 }
 
 #[tokio::test]

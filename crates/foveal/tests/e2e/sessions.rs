@@ -3,6 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
+use foveal_os::ReservedPort;
 use serde_json::json;
 
 use crate::harness::{Outcome, OutsideBrowser, Session, VirtualDisplay, each, eventually, toolkit_check};
@@ -205,8 +206,8 @@ fn bad_input_gets_its_code_and_the_session_stays_usable() {
     session.ok("click --text Go");
     assert_eq!(session.seen(), ["go"]);
 
-    let closed_port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    for url in [format!("http://{closed_port}/"), "./missing.html".to_owned()] {
+    let closed = ReservedPort::new().unwrap();
+    for url in [format!("http://{}/", closed.address()), "./missing.html".to_owned()] {
         assert!(
             session.fails(&format!("open {url}"), "navigation_failed")["message"]
                 .as_str()

@@ -4,6 +4,7 @@ use std::net::{TcpListener, TcpStream};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foveal_os::ReservedPort;
 use serde_json::json;
 
 use crate::dashboard::served::Served;
@@ -126,7 +127,9 @@ fn the_start_url_signs_in_every_tab_at_its_port_until_the_process_ends() {
     let (url, model) =
         (session.site.page("/", "<h1>Desk</h1>"), ScriptedModel::saying([done("It is a desk")]));
     session.ok(&format!("run Look --url {url} --out run {}", model.flags()));
-    let served = Served::start(&session, "view run --no-open");
+    let port = ReservedPort::new().unwrap();
+    let view = format!("view run --no-open --port {}", port.number());
+    let served = Served::start(&session, &view);
     let home = format!("http://{}/", served.host);
     for path in ["", "canvas", "?token=wrong", "turn/1/screenshot"] {
         go_to(&browser, &format!("{home}{path}"));
@@ -160,9 +163,8 @@ fn the_start_url_signs_in_every_tab_at_its_port_until_the_process_ends() {
     browser.ok(&format!("open {}", served.url.replace(&served.host, &tunnel)));
     sees(&browser, "It is a desk");
 
-    let port = served.host.rsplit(':').next().unwrap().to_owned();
     drop(served);
-    let served = Served::start(&session, &format!("view run --no-open --port {port}"));
+    let served = Served::start(&session, &view);
     assert_eq!(served.ask("GET /state", &bearer, "").status, 401);
     go_to(&browser, &home);
     sees(&browser, LOCKED);

@@ -1,5 +1,6 @@
 //! Replies as models really give them, and servers as they really fail.
 
+use foveal_os::ReservedPort;
 use serde_json::json;
 
 use super::{run, turns};
@@ -76,7 +77,8 @@ fn a_server_that_keeps_failing_or_is_not_there_ends_the_run_with_its_record() {
         turns(&session, "run")[0]["results"][0]["ok"] == true && session.path("run/report.html").exists()
     );
 
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let closed = ReservedPort::new().unwrap();
+    let port = closed.number();
     let error =
         session.fails(&format!("run Go --model any --base-url http://127.0.0.1:{port}/v1"), "model_error");
     assert!(error["message"].as_str().unwrap().contains(&port.to_string()), "{error}");

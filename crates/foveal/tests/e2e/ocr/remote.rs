@@ -1,9 +1,9 @@
 //! A screen that is reached through TigerVNC's server.
 
 use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
+use foveal_os::ReservedPort;
 use serde_json::json;
 
 use super::with_model;
@@ -15,6 +15,7 @@ struct Server {
     process: Child,
     display: String,
     url: String,
+    _port: ReservedPort,
 }
 
 impl Server {
@@ -23,7 +24,8 @@ impl Server {
         let made =
             Command::new("sh").args(["-c", "echo s3cret-1 | tigervncpasswd -f > $0"]).arg(&file).status();
         assert!(made.unwrap().success());
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let reserved = ReservedPort::new().unwrap();
+        let port = reserved.number();
         let flags = format!(
             "-displayfd 1 -geometry 1200x760 -localhost -rfbport {port} -SecurityTypes VncAuth -PasswordFile"
         );
@@ -37,7 +39,12 @@ impl Server {
             .unwrap();
         let mut number = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        Self { process, display: format!(":{}", number.trim()), url: format!("vnc://127.0.0.1:{port}") }
+        Self {
+            process,
+            display: format!(":{}", number.trim()),
+            url: format!("vnc://127.0.0.1:{port}"),
+            _port: reserved,
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use super::wire::Wire;
 use crate::harness::Session;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foveal_os::ReservedPort;
 
 #[test]
 fn any_method_path_and_query_goes_on_with_the_clients_own_headers() {
@@ -125,9 +126,8 @@ fn an_upstream_that_is_the_proxy_itself_does_not_loop() {
     }
     assert_eq!(client.message().json()["error"]["code"], "proxy_loop");
 
-    // Below the ports that the system hands out, so that no other test takes it meanwhile.
-    let port = (20_000..30_000).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
-    let session = Session::new();
+    let (session, reserved) = (Session::new(), ReservedPort::new().unwrap());
+    let port = reserved.number();
     let line = format!("proxy --upstream http://localhost:{port}/v1 --port {port} --out run --no-open");
     assert!(session.fails(&line, "bad_input")["message"].as_str().unwrap().contains("this proxy itself"));
     assert!(!session.path("run").exists());

@@ -1,13 +1,13 @@
 //! A real Selenium Grid on loopback: a hub, and two nodes with one browser each.
 
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use foveal_os::ReservedPort;
 use serde_json::Value;
 
 use crate::harness::{eventually, installed, signal};
@@ -44,12 +44,9 @@ pub struct Grid {
     _hub: Service,
 }
 
-/// Java binds it seconds later, so it lies below the range that the system hands to others meanwhile.
+/// Reserves a port until the tests end, since the hub remembers the address of a node that was killed.
 fn free_port() -> u16 {
-    static TRIED: AtomicU32 = AtomicU32::new(0);
-    let next =
-        || (20_000 + (std::process::id() * 20 + TRIED.fetch_add(1, Ordering::Relaxed)) % 12_000) as u16;
-    std::iter::repeat_with(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+    Box::leak(Box::new(ReservedPort::new().unwrap())).number()
 }
 
 /// Its log is `target/selenium/NAME.log`.
