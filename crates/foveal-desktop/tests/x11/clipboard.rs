@@ -53,7 +53,7 @@ async fn text_is_read_in_any_size_and_nothing_else_is() {
 async fn a_stopped_owner_holds_up_no_other_call() {
     let desktop = TestDesktop::bare().await;
     let xclip = copy(&desktop, "UTF8_STRING", b"theirs").await;
-    xclip.signal("STOP");
+    desktop.stop(&xclip).await;
     let mut reading = desktop.screen.clipboard();
     assert!(stays_pending(&mut reading).await);
     desktop.windows().await;

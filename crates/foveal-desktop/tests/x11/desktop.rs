@@ -9,6 +9,7 @@ use std::time::Duration;
 use foveal_desktop::activity::Activity;
 use foveal_desktop::linux::x11::X11;
 use foveal_desktop::screen::{NativeWindow, Screen};
+use foveal_os::is_stopped;
 use foveal_test_support::wait_for;
 use tempfile::TempDir;
 
@@ -139,6 +140,20 @@ impl TestDesktop {
         let handle = self.window(|window| window.title == title && !window.hidden).await.handle;
         self.screen.activate(handle).await.unwrap();
         (program, handle)
+    }
+
+    /// Stops a program at a moment when it has not grabbed the server, since that would stop every client.
+    pub async fn stop(&self, program: &Program) {
+        wait_for("the program is stopped and the server answers", async || {
+            program.signal("STOP");
+            wait_for("the program is stopped", async || is_stopped(program.0.id()).then_some(())).await;
+            if stays_pending(self.windows()).await {
+                program.signal("CONT");
+                return None;
+            }
+            Some(())
+        })
+        .await;
     }
 
     pub async fn printed(&self, title: &str, mut program: Program) -> String {

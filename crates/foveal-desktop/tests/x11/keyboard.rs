@@ -71,7 +71,7 @@ async fn any_text_arrives_on_any_layout_and_leaves_it_as_it_was() {
 async fn any_text_arrives_in_a_terminal_that_answers_no_pings() {
     let desktop = TestDesktop::bare().await;
     let (xterm, window) = desktop.open("term", "xterm", &["-T", "term", "-e", "head -2 > term"]).await;
-    xterm.signal("STOP");
+    desktop.stop(&xterm).await;
     let text = hard_text() + "\r\nsecond\n";
     let mut typing = desktop.screen.type_text(&text, Some(window));
     assert!(stays_pending(&mut typing).await);
@@ -88,7 +88,7 @@ async fn borrowed_keys_outlast_a_dropped_call_until_the_application_has_read_the
     desktop.screen.type_text("a", Some(window)).await.unwrap();
     desktop.screen.await_input_taken(window).await.unwrap();
     let before = client.keymap();
-    zenity.signal("STOP");
+    desktop.stop(&zenity).await;
     let mut typing = desktop.screen.type_text("日本", None);
     assert!(stays_pending(&mut typing).await);
     wait_for("keys are borrowed", async || (client.keymap() != before).then_some(())).await;

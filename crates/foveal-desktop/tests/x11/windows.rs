@@ -82,7 +82,7 @@ async fn activation_that_does_not_happen_is_an_error() {
     let client = desktop.client();
     let [first, second] = [(); 2].map(|()| client.window([0, 0, 300, 200], 0));
     desktop.screen.activate(desktop.shown(second).await.handle).await.unwrap();
-    desktop.window_manager.as_ref().unwrap().signal("STOP");
+    desktop.stop(desktop.window_manager.as_ref().unwrap()).await;
     desktop.screen.activate(second.into()).await.unwrap();
     assert_eq!(desktop.screen.activate(first.into()).await.unwrap_err().code, Code::Covered);
     client.conn.destroy_window(first).unwrap().check().unwrap();
@@ -118,7 +118,7 @@ async fn each_monitor_is_listed() {
 async fn a_stopped_application_holds_up_only_the_wait_for_it() {
     let desktop = TestDesktop::managed().await;
     let (mut zenity, window) = desktop.open("ask", "zenity", &["--entry", "--title=ask"]).await;
-    zenity.signal("STOP");
+    desktop.stop(&zenity).await;
     let mut taken = desktop.screen.await_input_taken(window);
     assert!(stays_pending(&mut taken).await);
     desktop.windows().await;
