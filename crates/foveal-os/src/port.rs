@@ -30,7 +30,11 @@ impl ReservedPort {
         ports.into_iter().find_map(|port| {
             let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
             let lock = UdpSocket::bind(address).ok()?;
-            TcpSocket::new_v4().ok()?.bind(address).ok()?;
+            // A child that another thread is starting holds this socket for a moment after it is dropped. With
+            // reuse that blocks no server. On Windows, reuse would let it bind a port that is in use.
+            let probe = TcpSocket::new_v4().ok()?;
+            probe.set_reuseaddr(cfg!(unix)).ok()?;
+            probe.bind(address).ok()?;
             Some(Self { address, _lock: lock })
         })
     }

@@ -59,6 +59,7 @@ if "STAND_IN_RECORD" in os.environ:
 if b"unknown" in model:
     print(*(f"loading layer {n}" for n in range(50)), f"key: {key}", sep="\n", flush=True)
     sys.exit("unknown model architecture")
+TCPServer.allow_reuse_address = True
 server = TCPServer((flags.get("--host", "127.0.0.1"), int(flags["--port"])), Handler)
 if "--tls" in flags:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
