@@ -1,10 +1,17 @@
 //! A small X client that a test steers, and whose events it reads.
 
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
+
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::*;
-use x11rb::rust_connection::RustConnection;
+use x11rb::rust_connection::{DefaultStream, RustConnection};
 use x11rb::wrapper::ConnectionExt as _;
+
+pub fn socket_name(display: &str) -> String {
+    display.replace(':', "/tmp/.X11-unix/X")
+}
 
 pub struct Client {
     pub conn: RustConnection,
@@ -13,8 +20,12 @@ pub struct Client {
 
 impl Client {
     pub fn connect(display: &str) -> Self {
-        let (conn, screen) = RustConnection::connect(Some(display)).unwrap();
-        Self { root: conn.setup().roots[screen].root, conn }
+        // Another test's server may have removed the socket's file as it ended.
+        let address = SocketAddr::from_abstract_name(socket_name(display)).unwrap();
+        let (stream, _) =
+            DefaultStream::from_unix_stream(UnixStream::connect_addr(&address).unwrap()).unwrap();
+        let conn = RustConnection::connect_to_stream(stream, 0).unwrap();
+        Self { root: conn.setup().roots[0].root, conn }
     }
 
     pub fn atom(&self, name: &str) -> Atom {

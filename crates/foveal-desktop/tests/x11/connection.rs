@@ -4,6 +4,7 @@ use foveal_desktop::screen::Screen;
 use foveal_test_support::wait_for;
 use x11rb::protocol::xproto::ConnectionExt as _;
 
+use crate::client::socket_name;
 use crate::desktop::{TestDesktop, Xvfb, stays_pending};
 
 fn authority(cookie: &[u8; 16]) -> tempfile::NamedTempFile {
@@ -21,6 +22,16 @@ async fn the_cookie_comes_from_the_given_file() {
     assert_eq!(refusal.code, Code::Unavailable);
     assert!(refusal.hint.contains("XAUTHORITY"), "{refusal:?}");
     X11::connect(&xvfb.display, Some(right.path()), Default::default()).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_server_whose_socket_file_was_removed_is_still_reached() {
+    let xvfb = Xvfb::start(&[]);
+    let file = socket_name(&xvfb.display);
+    let _ = std::fs::remove_file(&file);
+    assert!(!std::fs::exists(&file).unwrap());
+    let screen = X11::connect(&xvfb.display, None, Default::default()).await.unwrap();
+    assert_eq!(screen.layout().await.unwrap().monitors[0].width, 800.0);
 }
 
 #[tokio::test]

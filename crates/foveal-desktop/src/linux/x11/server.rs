@@ -1,6 +1,9 @@
 //! The connection to the X server, and what all threads share about it.
 
+use std::io;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
@@ -15,6 +18,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::protocol::{composite, damage, randr, res, shape, shm, xfixes, xinput, xkb, xtest};
 use x11rb::reexports::x11rb_protocol::parse_display::{ConnectAddress, parse_display};
+use x11rb::reexports::x11rb_protocol::xauth::Family;
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
 use super::authority;
@@ -75,12 +79,22 @@ impl Socket {
             return Err(unreachable("its number is too large"));
         }
         let address = name.connect_instruction().next().ok_or_else(|| unreachable("it has no address"))?;
-        let (stream, (family, host)) = DefaultStream::connect(&address).map_err(unreachable)?;
+        let (stream, (family, host)) = connect(&address).map_err(unreachable)?;
         let connection_guard = ConnectionGuard(stream.as_fd().try_clone_to_owned().map_err(unreachable)?);
         let cookie = authority::cookie(authority, family, &host, name.display);
         let local = matches!(address, ConnectAddress::Socket(_));
         Ok((Self { stream, screen: name.screen.into(), cookie, local }, connection_guard))
     }
+}
+
+/// A local server also listens on an abstract socket of the same name, which outlasts the socket's file. A server
+/// that is ending can remove the file of the next one, which has just taken its display number.
+fn connect(address: &ConnectAddress) -> io::Result<(DefaultStream, (Family, Vec<u8>))> {
+    DefaultStream::connect(address).or_else(|error| {
+        let ConnectAddress::Socket(name) = address else { return Err(error) };
+        let stream = UnixStream::connect_addr(&SocketAddr::from_abstract_name(name)?).map_err(|_| error)?;
+        DefaultStream::from_unix_stream(stream)
+    })
 }
 
 /// The extensions that the server may lack.
