@@ -1,4 +1,4 @@
-//! Asks a real model one question, and prints each piece as it comes: for trying a server by hand.
+//! Asks a real model one question, and prints each piece as it comes, to try out a server.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
