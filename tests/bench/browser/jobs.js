@@ -206,10 +206,6 @@ export const JOBS = {
     undo: question({ route: { clear: true } }, "network unroute", ["browser_unroute", {}]),
   }),
   tab: () => action({ tab: { id: 1 } }, "tab t1", ["browser_tabs", { action: "select", index: 0 }]),
-  "load-state": (...given) => ({
-    ...question({ "load-state": { file: `${UPLOAD}.json` } }, `state load ${UPLOAD}.2.json`),
-    follows: [JOBS["save-state"](...given)],
-  }),
   pixel: () => question({ pixel: { point: "120,88" } }),
   crop: () => ({ ...question({ crop: { region: "0,0,800,450" } }), undo: question({ crop: { clear: true } }) }),
   "read-image": (...given) => ({
@@ -241,6 +237,11 @@ export const JOBS = {
       startsAt,
     };
   },
+  // This takes agent-browser to the site's root, so only a job that opens the page again may follow it.
+  "load-state": (...given) => ({
+    ...question({ "load-state": { file: `${UPLOAD}.json` } }, `state load ${UPLOAD}.2.json`),
+    follows: [JOBS["save-state"](...given)],
+  }),
   // This comes last, since it ends the session and its logins.
   close: ({ url }) => ({
     ...question({ close: {} }, "close", ["browser_close"]),
