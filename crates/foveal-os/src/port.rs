@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use tokio::net::TcpSocket;
 
-/// Linux, macOS and Windows all use higher ports for outgoing connections, and for a program that asks for any
-/// port. One of those could be given to another program before ours has bound it.
+/// These lie below the default ephemeral ports of Linux, macOS and Windows. The system could give an ephemeral
+/// port to another program before ours has bound it.
 const PORTS: Range<u16> = 20_000..30_000;
 
 /// A free TCP port, which neither the system nor another foveal gives away while this is held.
@@ -30,8 +30,8 @@ impl ReservedPort {
         ports.into_iter().find_map(|port| {
             let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
             let lock = UdpSocket::bind(address).ok()?;
-            // A child that another thread is starting holds this socket for a moment after it is dropped. With
-            // reuse that blocks no server. On Windows, reuse would let it bind a port that is in use.
+            // If another thread forks now, its child keeps this socket open until it calls exec. SO_REUSEADDR lets
+            // a server bind the port meanwhile. On Windows, that option would hide that a port is in use.
             let probe = TcpSocket::new_v4().ok()?;
             probe.set_reuseaddr(cfg!(unix)).ok()?;
             probe.bind(address).ok()?;
