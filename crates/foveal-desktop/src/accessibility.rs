@@ -108,6 +108,11 @@ pub trait Application: Send + Sync {
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>>;
 
+    /// Whether `choices` opens this list, and so takes the focus from where it was.
+    async fn opens_list_to_read(&self, _id: ElementId) -> bool {
+        false
+    }
+
     /// Whether the element is still where it was read, and under the pointer if the toolkit shows that.
     async fn confirm_place(&self, _id: ElementId) -> bool {
         true

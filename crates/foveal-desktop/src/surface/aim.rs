@@ -171,7 +171,8 @@ impl DesktopSurface {
         self.shield_element(snapshot, index)?;
         self.state().action.scrolls += 1;
         let is_whole = point == tree[index].bounds.center();
-        if !is_whole || client.operate(tree[index].id, Operation::Reveal).await?.is_none() {
+        if !is_whole || client.operate(snapshot.origins[index].client_id, Operation::Reveal).await?.is_none()
+        {
             // A long menu and a Qt table have no scroll bar to set.
             let scrolls =
                 |it: &&Element| it.scroll.is_some() || (it.layer.floating && it.role != Role::Window);

@@ -97,7 +97,13 @@ impl DesktopSurface {
         let origin = &known.origins[index];
         self.state().action.intended_pid = Some(origin.pid);
         self.state().action.intended_window = origin.window;
-        if self.raise(origin.window, &known.app_list).await? || !known.tree[index].state.focused {
+        let was_raised = self.raise(origin.window, &known.app_list).await?;
+        // A window has the keyboard whichever of its elements has the focus.
+        let is_top_level = known.tree.self_and_ancestors(index).count() == 2;
+        if is_top_level && origin.window.is_some() {
+            return Ok(self.desktop.screen.layout().await?.active == origin.window);
+        }
+        if was_raised || !known.tree[index].state.focused {
             let has_it = self.snapshot().await?.tree.get(id).is_some_and(|it| it.state.focused);
             if !has_it {
                 client.operate(id, Operation::Perform(ElementAction::Focus)).await?;
@@ -126,7 +132,7 @@ impl DesktopSurface {
         if around.any(|at| tree[at].role == Role::Toolbar) {
             // Only this makes a toolbar hand the keyboard back to the document.
             self.send_chord(&Key::Escape.into()).await?;
-        } else if let Ok(client) = self.client_of(id) {
+        } else if let Ok((client, id)) = self.client_of(id) {
             client.operate(id, Operation::Perform(ElementAction::Focus)).await?;
         }
         self.await_quiet(FOCUS_TIMEOUT).await?;

@@ -152,7 +152,8 @@ impl DesktopSurface {
         {
             let (scroller, share) = (&snapshot.tree[index], |by: f64, range: f64| by / range.max(1.0));
             let shares = Point { x: share(by.x, range.x), y: share(by.y, range.y) };
-            if client.operate(scroller.id, Operation::ScrollBy(shares)).await?.is_some() {
+            if client.operate(snapshot.origins[index].client_id, Operation::ScrollBy(shares)).await?.is_some()
+            {
                 return Ok(());
             }
             notch = [scroller.bounds.width, scroller.bounds.height].map(|length| client.notch(length));

@@ -26,6 +26,8 @@ const PER_APP_TIMEOUT: Duration = Duration::from_millis(1500);
 pub struct Origin {
     pub pid: u32,
     pub client: Option<Arc<dyn Application>>,
+    /// The id by which `client` knows it. A window has another in the tree, which it has with no client too.
+    pub client_id: ElementId,
     /// The window or popup that it is drawn in.
     pub host: Option<Handle>,
     /// The window that has the keyboard when the element has the focus.

@@ -35,10 +35,11 @@ fn has_no_cells() -> Error {
 impl Snapshot {
     /// A terminal's line is no object of its own.
     async fn text_of(&self, index: usize) -> Result<HeldText> {
-        let (element, client) =
-            (&self.tree[index], self.origins[index].client.clone().ok_or_else(Error::vanished)?);
+        let (element, origin) = (&self.tree[index], &self.origins[index]);
+        let client = origin.client.clone().ok_or_else(Error::vanished)?;
         let Some(terminal) = element.parent.filter(|&at| self.tree[at].subrole == "terminal") else {
-            let text = if element.state.secret { String::new() } else { client.value(element.id).await? };
+            let text =
+                if element.state.secret { String::new() } else { client.value(origin.client_id).await? };
             return Ok(HeldText { client, holder: index, start: 0, text });
         };
         let all = client.value(self.tree[terminal].id).await?;
@@ -105,7 +106,9 @@ impl TextSelection for DesktopSurface {
         snapshot.unblocked_client(index)?;
         let has_keyboard = element.is_typable() && self.give_keyboard(id, Caret::Unchanged).await?;
         if let Some(content) = client.content()
-            && content.select(snapshot.tree[holder].id, start + range.start..start + range.end).await?
+            && content
+                .select(snapshot.origins[holder].client_id, start + range.start..start + range.end)
+                .await?
         {
             return Ok(true);
         }
@@ -121,7 +124,7 @@ impl TextSelection for DesktopSurface {
         let (snapshot, index) = self.find(id)?;
         let HeldText { client, holder, .. } = snapshot.text_of(index).await?;
         match client.content() {
-            Some(content) => content.selection(snapshot.tree[holder].id).await.map(Some),
+            Some(content) => content.selection(snapshot.origins[holder].client_id).await.map(Some),
             None => self.copy().await.map(Some),
         }
     }
@@ -130,7 +133,7 @@ impl TextSelection for DesktopSurface {
 #[async_trait]
 impl Documents for DesktopSurface {
     async fn paragraphs(&self, id: ElementId) -> Result<Vec<Paragraph>> {
-        let client = self.client_of(id)?;
+        let (client, id) = self.client_of(id)?;
         match client.content() {
             Some(content) => content.paragraphs(id).await,
             None => {
@@ -140,14 +143,17 @@ impl Documents for DesktopSurface {
     }
 
     async fn include_cell(&self, sheet: ElementId, cell: CellAddress) -> Result<()> {
-        self.client_of(sheet)?.content().ok_or_else(has_no_cells)?.include_cell(sheet, cell).await
+        let (client, sheet) = self.client_of(sheet)?;
+        client.content().ok_or_else(has_no_cells)?.include_cell(sheet, cell).await
     }
 
     async fn used_range(&self, sheet: ElementId) -> Result<CellRange> {
-        self.client_of(sheet)?.content().ok_or_else(has_no_cells)?.used_range(sheet).await
+        let (client, sheet) = self.client_of(sheet)?;
+        client.content().ok_or_else(has_no_cells)?.used_range(sheet).await
     }
 
     async fn cells(&self, sheet: ElementId, range: CellRange, formulas: bool) -> Result<Vec<Vec<String>>> {
-        self.client_of(sheet)?.content().ok_or_else(has_no_cells)?.cells(sheet, range, formulas).await
+        let (client, sheet) = self.client_of(sheet)?;
+        client.content().ok_or_else(has_no_cells)?.cells(sheet, range, formulas).await
     }
 }

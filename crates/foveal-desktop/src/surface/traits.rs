@@ -30,9 +30,11 @@ const SLOW_KEY_PACE: Duration = Duration::from_millis(30);
 const MAXIMIZED_SHARE: f64 = 0.8;
 
 impl DesktopSurface {
-    pub(super) fn client_of(&self, id: ElementId) -> Result<Arc<dyn Application>> {
+    /// Returns the element's application, and the id by which that knows it.
+    pub(super) fn client_of(&self, id: ElementId) -> Result<(Arc<dyn Application>, ElementId)> {
         let (snapshot, index) = self.find(id)?;
-        snapshot.origins[index].client.clone().ok_or_else(Error::vanished)
+        let origin = &snapshot.origins[index];
+        Ok((origin.client.clone().ok_or_else(Error::vanished)?, origin.client_id))
     }
 
     /// Toolkits would perform an action behind a modal dialog, so that is checked against a fresh read.
@@ -43,7 +45,7 @@ impl DesktopSurface {
         let client = snapshot.unblocked_client(index)?;
         self.state().action.intended_pid = Some(snapshot.origins[index].pid);
         let Some(client) = client else { return Ok(None) };
-        client.operate(id, operation).await
+        client.operate(snapshot.origins[index].client_id, operation).await
     }
 }
 
@@ -185,7 +187,8 @@ impl Fields for DesktopSurface {
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
-        self.client_of(id)?.value(id).await
+        let (client, id) = self.client_of(id)?;
+        client.value(id).await
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
@@ -194,7 +197,11 @@ impl Fields for DesktopSurface {
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
         let focused = self.snapshot().await?.tree.focused_element().map(|it| it.id);
-        let choices = self.client_of(id)?.choices(id).await?;
+        let (client, id) = self.client_of(id)?;
+        if !client.opens_list_to_read(id).await {
+            return client.choices(id).await;
+        }
+        let choices = client.choices(id).await?;
         self.restore_focus(focused).await.map(|()| choices)
     }
 

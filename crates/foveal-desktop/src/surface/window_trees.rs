@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foveal_core::element::{Element, Entry, Role, State};
+use foveal_core::element::{Element, ElementId, Entry, Role, State};
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 
@@ -22,6 +22,8 @@ const LAYERS_IN_A_WINDOW: u32 = 1024;
 pub struct WindowTree {
     elements: Vec<HostedElement>,
     pub client: Option<Arc<dyn Application>>,
+    /// The id by which `client` knows the window.
+    client_id: ElementId,
     native: Option<NativeWindow>,
 }
 
@@ -46,7 +48,8 @@ impl DesktopSurface {
                 let mut elements = window.to_vec();
                 elements.iter_mut().flat_map(|it| &mut it.element.parent).for_each(|parent| *parent -= start);
                 let native = natives.iter().find(|it| Some(it.handle) == window[0].host).cloned();
-                trees.push(WindowTree { elements, client: Some(client.clone()), native });
+                let client_id = window[0].element.id;
+                trees.push(WindowTree { elements, client: Some(client.clone()), client_id, native });
                 start += window.len();
             }
         }
@@ -104,8 +107,8 @@ impl DesktopSurface {
             ..Element::default()
         };
         let hosted = |element| HostedElement { element, host: Some(native.handle), key: String::new() };
-        let elements = [window, contents].map(hosted).into();
-        Ok(WindowTree { elements, client: None, native: Some(native.clone()) })
+        let (client_id, elements) = (window.id, [window, contents].map(hosted).into());
+        Ok(WindowTree { elements, client: None, client_id, native: Some(native.clone()) })
     }
 
     /// Adds an application as one modal root, since a modal dialog may block any of its windows.
@@ -134,16 +137,17 @@ impl DesktopSurface {
         let (root, bounds) = (elements.len(), trees[trees.len() - 1].window().bounds);
         let id = self.desktop.id_of(IdKey::Application(app.pid))?;
         elements.push(Element { id, role: Role::Window, text: name, bounds, ..Element::default() });
-        origins.push(Origin { pid: app.pid, client: None, host: None, window: None });
+        origins.push(Origin { pid: app.pid, client: None, client_id: id, host: None, window: None });
         for (level, tree) in trees.into_iter().enumerate().rev() {
             let (start, window) = (elements.len(), tree.handle());
             for HostedElement { mut element, host, .. } in tree.elements {
                 let level = if host == window { first_level + level } else { popup_level };
                 element.layer.z += level as u32 * LAYERS_IN_A_WINDOW;
+                let client_id = if element.parent.is_none() { tree.client_id } else { element.id };
                 element.parent = Some(element.parent.map_or(root, |parent| start + parent));
                 element.branch_depth += 1;
                 elements.push(element);
-                origins.push(Origin { pid: app.pid, client: tree.client.clone(), host, window });
+                origins.push(Origin { pid: app.pid, client: tree.client.clone(), client_id, host, window });
             }
             lift_menu_bar(&mut elements[start..], start);
         }

@@ -387,6 +387,10 @@ impl Application for Client {
         self.on(id, async |target| target.choices().await).await
     }
 
+    async fn opens_list_to_read(&self, id: ElementId) -> bool {
+        self.on(id, async |target| Some(target.node().is_drawn_combo)).await.unwrap_or(false)
+    }
+
     async fn confirm_place(&self, id: ElementId) -> bool {
         let cell = self.address_of(id);
         let confirm = async |target: Target<'_>| match cell {

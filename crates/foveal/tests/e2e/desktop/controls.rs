@@ -37,6 +37,16 @@ fn action_and_set_value_leave_the_pointer_and_the_focus_alone(toolkit: &str) {
     assert_eq!(desk.hands(), hands);
 }
 
+in_toolkits!(a_window_takes_the_focus_and_refuses_the_actions_that_it_lacks: gtk3, gtk4, qt);
+fn a_window_takes_the_focus_and_refuses_the_actions_that_it_lacks(toolkit: &str) {
+    let desk = Desk::with(&twins(toolkit));
+    desk.launch("zenity --entry --title Bystander");
+    assert_eq!(desk.fails("action --roles window --app twins", "unsupported")["acted"], "no");
+    assert_eq!(desk.hands().1, "Bystander");
+    desk.ok("action --roles window --action focus --app twins");
+    assert_eq!(desk.hands().1, "Twins");
+}
+
 in_toolkits!(fields_lists_and_ticks_work_by_pointer_and_keys: gtk3, gtk4, qt);
 fn fields_lists_and_ticks_work_by_pointer_and_keys(toolkit: &str) {
     let desk = Desk::with(&twins(toolkit));

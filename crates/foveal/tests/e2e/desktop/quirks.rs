@@ -50,6 +50,18 @@ fn a_gtk3_row_s_tick_box_is_not_its_selection() {
 }
 
 #[test]
+fn a_focus_that_the_application_moves_while_a_list_is_read_stays_where_it_went() {
+    let desk = Desk::with(&fixture("gtk3_moving_focus"));
+    // The window itself has the focus at first, and a field the second time.
+    for colour in ["Blue", "Green"] {
+        assert_eq!(desk.ok(&format!("select --target Colour --option {colour}"))["value"], colour);
+        desk.ok("type --text dark");
+        desk.ok(&format!("assert --text 'Shade of {colour}' --roles input --value dark"));
+    }
+    desk.saw(&["colour Blue", "colour Green"]);
+}
+
+#[test]
 fn what_gtk4_keeps_under_other_widgets_is_not_clicked() {
     let desk = Desk::with(&fixture("gtk4_pages"));
     desk.ok("click --text Next");
