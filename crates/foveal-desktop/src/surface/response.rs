@@ -29,6 +29,18 @@ impl ExpectedResponse {
     }
 }
 
+/// Whether a list or table that was there before has a row selected that was not.
+pub fn has_new_selection(before: &Tree, now: &Tree) -> bool {
+    let is_selected = |it: &Element| it.state.selected == Some(true);
+    outside_popups(now)
+        .filter(|it| matches!(it.role, Role::Row | Role::Cell | Role::Img) && is_selected(it))
+        .any(|it| match before.get(it.id) {
+            Some(was) => !is_selected(was),
+            // Some lists make their rows anew when the selection changes.
+            None => it.parent.is_some_and(|at| before.get(now[at].id).is_some()),
+        })
+}
+
 fn outside_popups(tree: &Tree) -> impl Iterator<Item = &Element> {
     let is_a_popup = |at: usize| tree[at].layer.native && tree[at].role != Role::Window;
     tree.indices().filter(move |&at| !tree.self_and_ancestors(at).any(is_a_popup)).map(|at| &tree[at])

@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
 use super::DesktopSurface;
-use super::response::ExpectedResponse;
+use super::response::{ExpectedResponse, has_new_selection};
 use super::snapshot::Snapshot;
 use crate::activity::{ActivityEvent, LogPosition};
 use crate::app_list::{App, AppList};
@@ -27,6 +27,8 @@ const PAINT_CELL: f64 = 48.0;
 const WIDEST_CARET: f64 = 4.0;
 /// An application may answer from a timer or another thread, so "nothing changed" takes this long to say.
 const ANSWER_TIMEOUT: Duration = Duration::from_millis(500);
+/// An application may put off showing what a selected row stands for, in case the selection moves on.
+const SELECTION_DELAY: Duration = Duration::from_millis(100);
 /// How long a window may take to appear, or a process to end after its last window has.
 const LONGEST_FLUX: Duration = Duration::from_millis(1200);
 /// A read can itself raise events, and so put the quiet off.
@@ -226,7 +228,7 @@ impl DesktopSurface {
         events.last
     }
 
-    /// `longest_timer` bounds the wait for an answer, if nothing has changed yet.
+    /// `longest_timer` bounds each wait for an answer that may come from a timer.
     pub(super) async fn settle_within(&self, cap: Duration, longest_timer: Duration) -> Result<bool> {
         let answer_timeout = ANSWER_TIMEOUT.min(cap / 2).min(longest_timer);
         let settled = timeout(cap, self.until_settled(cap, answer_timeout)).await.unwrap_or(Ok(false));
@@ -242,6 +244,7 @@ impl DesktopSurface {
         let before = self.before_action();
         let (first, was_in_flux) =
             (before.as_ref().map(|it| &*it.tree), before.as_ref().is_some_and(|it| it.is_in_flux));
+        let mut has_awaited_selection = false;
         let snapshot = loop {
             self.until_quiet(cap, MAX_READS_AHEAD).await?;
             if self.await_new_children(cap / 2).await {
@@ -261,6 +264,11 @@ impl DesktopSurface {
             let limit = answer_timeout.saturating_sub(began.elapsed());
             if !limit.is_zero() && is_unanswered {
                 self.desktop.activity.await_event(self.desktop.activity.position(), limit).await;
+                continue;
+            }
+            if !has_awaited_selection && first.is_some_and(|it| has_new_selection(it, &snapshot.tree)) {
+                has_awaited_selection = true;
+                sleep(SELECTION_DELAY.min(answer_timeout)).await;
                 continue;
             }
             let is_ending = snapshot.tree.elements().is_empty()

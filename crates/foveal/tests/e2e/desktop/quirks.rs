@@ -138,6 +138,23 @@ fn an_answer_from_a_timer_is_awaited_although_the_action_has_changed_something_a
 }
 
 #[test]
+fn what_a_timer_shows_for_a_newly_selected_row_is_awaited() {
+    let desk = Desk::with(&fixture("gtk3_notes"));
+    for (line, note) in [
+        ("click --text Beta", "Beta"),
+        ("press Up", "Alpha"),
+        ("click --text Gamma", "Gamma"),
+        ("press Down", "Delta"),
+    ] {
+        let reply = desk.ok(line);
+        assert!(reply["changes"].to_string().contains(&format!("Showing {note}")), "{line}: {reply}");
+    }
+    std::fs::write(desk.path("erase.yaml"), "- click: {text: Beta}\n- click: {text: Erase}").unwrap();
+    desk.ok("do erase.yaml");
+    desk.saw(&["erase Beta"]);
+}
+
+#[test]
 fn a_list_of_completions_does_not_keep_the_next_click_from_its_button() {
     let desk = zenity("--file-selection --save");
     for name in ["note.txt", "note.txt.old"] {
