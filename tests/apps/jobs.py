@@ -171,6 +171,7 @@ def code_server(url, data):
     visit(url)
     do("type --target Password --key Enter --timeout 60 --text", PASSWORD)
     do("wait --text 'Choose your theme' --timeout 60")
+    do("wait --text main.py --timeout 60")
     do("click --text main.py")
     do("wait --text greet")
     do("type --target main.py --text", CODE)
